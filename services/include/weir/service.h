@@ -1,0 +1,101 @@
+/* A service is state and the handlers of its endpoints:
+ *
+ *     int main(int argc, char **argv)
+ *     {
+ *         return weir_serve(argc, argv, &(weir_service){
+ *             .state_size = sizeof(struct billing),
+ *             .start = start,
+ *             .endpoints = {SHOP_BILLING_ENDPOINTS(.total = total, .invoices = invoices)},
+ *         });
+ *     }
+ *
+ * Each instance is an actor on one loop. All its callbacks run there, one at a time, so its state
+ * needs no lock, and none of them may block. */
+#pragma once
+
+#include <weir/call.h>
+#include <weir/error.h>
+#include <weir/flux.h>
+#include <weir/schema.h>
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum {
+    WEIR_SERVICE_ENDPOINTS_MAX = 16,
+    WEIR_SERVICE_INTERCEPTORS_MAX = 8,
+};
+
+/* Runs around every call but a health check, whatever protocol it came by. Any member may be NULL.
+ * `state` is the service's. The first interceptor of a service is the outermost. */
+typedef struct weir_server_interceptor {
+    /* Runs before the request is decoded. An error, which is consumed, refuses the call. */
+    weir_error *(*admit)(void *state, weir_call *call);
+
+    /* Consumes the replies and returns those to send. The handler runs only when `replies` is
+     * subscribed to, so a check that has to wait for another service can go in front. */
+    weir_flux *(*wrap)(void *state, weir_call *call, weir_flux *replies);
+
+    /* Runs once for each call that got as far as this interceptor. `error` is borrowed, and NULL
+     * for success. */
+    void (*ended)(void *state, weir_call *call, const weir_error *error);
+} weir_server_interceptor;
+
+/* The limits of each instance. Zero means the default, given in brackets. */
+typedef struct weir_limits {
+    size_t calls;          /* unary calls in progress; more are refused as not processed [16384] */
+    size_t streams;        /* streaming calls in progress, likewise [262144] */
+    size_t connections;    /* more are refused [32768] */
+    size_t message_bytes;  /* a larger request fails its own call [32 MiB] */
+    size_t buffered_bytes; /* in all connections; beyond it the fullest is closed [1 GiB] */
+    weir_time greeting;    /* how long a new connection may take to introduce itself [10 s] */
+    weir_time deadline;    /* for a unary call whose caller gives none [30 s] */
+    weir_time grace;       /* how long a drain lets calls run [10 s] */
+} weir_limits;
+
+typedef struct weir_service {
+    /* Each instance gets this many bytes of state, zeroed. */
+    size_t state_size;
+
+    /* Or the only instance uses this state, which stays the caller's. */
+    void *state;
+
+    /* Optional. The service takes calls once the Mono completes, or at once if it is NULL; an error
+     * stops the service. `scope` lasts until the service stops, and clients and subscriptions made
+     * in it end with it. */
+    weir_mono *(*start)(void *state, weir_scope *scope);
+
+    /* Optional. Frees what `start` made outside the scope. It runs last, after every call and the
+     * scope have ended, even if `start` failed. */
+    void (*stop)(void *state);
+
+    /* One generated X_ENDPOINTS(...) for each `service` of the .proto files that is served. */
+    weir_endpoints endpoints[WEIR_SERVICE_ENDPOINTS_MAX];
+
+    weir_server_interceptor interceptors[WEIR_SERVICE_INTERCEPTORS_MAX];
+
+    /* How many instances run, each with its own state, loop and thread [1]. A connection goes to
+     * the instance that has fewest, and stays there. */
+    unsigned instances;
+
+    weir_limits limits;
+} weir_service;
+
+/* Runs a service as the whole program, and returns its exit status: 0 after SIGTERM or SIGINT has
+ * drained it, 1 if it failed, 2 for a mistake in the arguments, which `--help` lists. */
+int weir_serve(int argc, char **argv, const weir_service *service);
+
+/* The configuration value `key` from the manifest, or `fallback`. Outside the supervisor,
+ * "tax.rate" is the environment variable WEIR_CONFIG_TAX_RATE. Any thread. */
+const char *weir_config(const char *key, const char *fallback);
+
+/* These leave `*value` alone if the key is not set, and fail, naming it, if it is malformed. */
+weir_error *weir_config_int(const char *key, int64_t *value);
+weir_error *weir_config_double(const char *key, double *value);
+
+#ifdef __cplusplus
+}
+#endif
