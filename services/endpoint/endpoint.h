@@ -66,11 +66,6 @@ typedef struct weir_call_entry {
     weir_span value;
 } weir_call_entry;
 
-typedef enum weir_encoding {
-    WEIR_ENCODING_PROTOBUF,
-    WEIR_ENCODING_JSON,
-} weir_encoding;
-
 /* Borrowed by weir_call_open, which copies what it needs. */
 typedef struct weir_call_header {
     weir_span method;       /* "package.Service.Method" or "package.Service/Method" */

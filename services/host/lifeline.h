@@ -27,6 +27,7 @@
 /* Every variable is optional. NAME and KEY are in capitals, with `_` for each
  * character that is neither a letter nor a digit. Lists have commas between. */
 #define WEIR_ENV_SERVICE "WEIR_SERVICE"           /* this service's name in the manifest */
+#define WEIR_ENV_REPLICA "WEIR_REPLICA"           /* which of its replicas this is */
 #define WEIR_ENV_SUPERVISOR "WEIR_SUPERVISOR"     /* the supervisor's private ipc URL */
 #define WEIR_ENV_ADDRESS "WEIR_ADDRESS_"          /* + NAME: the URLs of a dependency */
 #define WEIR_ENV_CONFIG "WEIR_CONFIG_"            /* + KEY: what weir_config() finds */
@@ -51,7 +52,10 @@ typedef enum weir_lifeline_verb {
     WEIR_LIFELINE_UNBOUND,
 } weir_lifeline_verb;
 
-/* Written as VERB, tab, URL, tab, CAUSE, newline, as a path may hold spaces. An
+/* `bound` and `unbound` repeat the URL as it was asked for, and `bound` has the
+ * real address, with its port, in place of a cause.
+ *
+ * Written as VERB, tab, URL, tab, CAUSE, newline, as a path may hold spaces. An
  * absent part is NULL or "" when sent, and "" when received. */
 typedef struct weir_lifeline_line {
     weir_lifeline_verb verb;
