@@ -1,0 +1,9 @@
+/* Weir: reactive microservices in C. This header brings in all the others. */
+#pragma once
+
+#include <weir/flux.h>
+#include <weir/log.h>
+#include <weir/loop.h>
+#include <weir/operators.h>
+#include <weir/steps.h>
+#include <weir/test.h>

@@ -1,0 +1,5 @@
+file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.c)
+list(TRANSFORM tests REPLACE "_test.c$" "")
+foreach(test ${tests})
+    weir_test(${test})
+endforeach()
