@@ -1,5 +1,7 @@
 pkg_check_modules(check REQUIRED IMPORTED_TARGET check)
 
+add_compile_options(-Wno-shadow) # every case has a global `loop`
+
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support})
 target_include_directories(test_support PUBLIC .)

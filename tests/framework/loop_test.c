@@ -6,7 +6,9 @@
 
 #include <stdlib.h>
 
-enum { TIMERS = 500 };
+enum {
+    TIMERS = 500
+};
 
 static struct alarm {
     weir_timer timer;
@@ -42,7 +44,9 @@ TEST_EACH(timers_fire_at_their_own_times_however_they_are_started_and_stopped, 5
         ck_assert_int_eq(alarms[i].expected, -1);
 }
 
-enum { POSTS = 20000 };
+enum {
+    POSTS = 20000
+};
 
 struct sender {
     weir_loop *target;
