@@ -1,0 +1,1 @@
+weir_library(transport DIRS rsocket USES weir_framework)
