@@ -44,6 +44,7 @@ struct weir_loop {
     /* The name of the handler or actor that is running, or NULL, for a watchdog to read. The text
      * lasts as long as the process. */
     _Atomic(const char *) activity;
+    _Atomic uint32_t pulse; /* odd during a turn */
 
     uv_loop_t *uv;
     uv_loop_t own_uv;

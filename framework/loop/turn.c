@@ -41,14 +41,22 @@ static bool has_work(const weir_loop *loop)
            (loop->is_virtual && weir_timers_next_due(&loop->timers) <= loop->virtual_now);
 }
 
+static void beat(weir_loop *loop)
+{
+    uint32_t pulse = atomic_load_explicit(&loop->pulse, memory_order_relaxed);
+    atomic_store_explicit(&loop->pulse, pulse + 1, memory_order_relaxed);
+}
+
 bool weir_loop_turn(weir_loop *loop, weir_time now)
 {
+    beat(loop);
     weir_loop_settle(loop);
     weir_inbox_collect(loop);
     weir_loop_poll(loop, now);
     weir_loop_fire_timers(loop, loop->is_virtual ? loop->virtual_now : now);
     run_ready_tasks(loop, now + TIME_SLICE);
     end_turn(loop);
+    beat(loop);
     return has_work(loop);
 }
 

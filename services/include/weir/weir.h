@@ -1,9 +1,12 @@
 /* Weir: reactive microservices in C. This header brings in all the others. */
 #pragma once
 
+#include <weir/actor.h>
 #include <weir/flux.h>
 #include <weir/log.h>
 #include <weir/loop.h>
 #include <weir/operators.h>
+#include <weir/policy.h>
 #include <weir/steps.h>
 #include <weir/test.h>
+#include <weir/watchdog.h>
