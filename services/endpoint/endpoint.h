@@ -9,26 +9,20 @@
  *                                                ops->release
  *     weir_connection_close
  *
- * Everything runs on the instance's loop. */
+ * Everything runs on the instance's loop, from inside one of its callbacks. */
 #pragma once
+
+#include "endpoint/call.h"
 
 #include <weir/service.h>
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
-/* One instance's endpoints, limits, connections and calls. The host makes it. */
-typedef struct weir_server weir_server;
-
+/* A server is one instance's endpoints, limits, connections and calls. The host makes it. */
 weir_loop *weir_server_loop(const weir_server *server);
 
 /* With the defaults filled in. The binding enforces `message_bytes` and `greeting`. */
 const weir_limits *weir_server_limits(const weir_server *server);
 
 /* ---- Connections ---- */
-
-typedef struct weir_connection weir_connection;
 
 /* Neither is called from inside a function of this header. Either may close the connection. */
 typedef struct weir_connection_ops {
@@ -37,7 +31,7 @@ typedef struct weir_connection_ops {
     void (*drain)(void *context);
 
     /* Close now, without waiting for the peer. `reason` is borrowed. */
-    void (*abort)(void *context, weir_error *reason);
+    void (*abort)(void *context, const weir_error *reason);
 } weir_connection_ops;
 
 /* Copies `peer`. Fails, as not processed, at the connection limit or in a drain. */
@@ -45,7 +39,8 @@ weir_error *weir_connection_open(weir_server *server, const weir_peer *peer,
                                  const weir_connection_ops *ops, void *context,
                                  weir_connection **connection);
 
-/* Says how many bytes the connection now holds, in and out. Cheap: call it at each read and flush. */
+/* Says how many bytes the connection now holds, in and out. Cheap: call it at each read and flush.
+ */
 void weir_connection_set_buffered(weir_connection *connection, size_t bytes);
 
 /* Cancel its calls first, except fire-and-forget ones. Their `release` may come later. */
@@ -53,7 +48,9 @@ void weir_connection_close(weir_connection *connection);
 
 /* ---- Calls ---- */
 
-enum { WEIR_CALL_METADATA_MAX = 64 }; /* entries; the binding refuses a call with more */
+enum {
+    WEIR_CALL_METADATA_MAX = 64
+}; /* entries; the binding refuses a call with more */
 
 /* Text with no terminator. Absent text has size 0. */
 typedef struct weir_span {
@@ -85,15 +82,13 @@ typedef struct weir_call_ops {
 
     /* Once, unless the binding cancelled first. `error` is borrowed, and NULL for success. It has
      * its origin, and is marked as not processed only if this server's admission refused it. */
-    void (*end)(weir_call *call, weir_error *error);
+    void (*end)(weir_call *call, const weir_error *error);
 
     /* Always, last, and straight from the loop, never from inside another call of yours: the
      * call's memory is the binding's again. Until then, every function below is safe to call, and
      * does nothing once the call has ended. */
     void (*release)(weir_call *call);
 } weir_call_ops;
-
-#include "endpoint/call.h" /* the size of a weir_call, so that a binding can embed one */
 
 /* Routes, admits and authorises. `call` is uninitialised memory in the binding's own allocation.
  * False means that it was refused: `end` has been called, and `release` will follow. Otherwise
@@ -109,7 +104,8 @@ void weir_call_start(weir_call *call, const uint8_t *body, size_t size);
  * go on after the replies have completed, it does: the call's scope ends when both have ended. */
 void weir_call_start_stream(weir_call *call, weir_flux *bodies);
 
-/* Asks a started call for `count` more replies. A Mono's reply needs no demand. */
+/* Asks an open call for `count` more replies, above 0. Asking before the start saves a round.
+ * A Mono's reply needs no demand. */
 void weir_call_request(weir_call *call, int64_t count);
 
 /* The caller has gone or lost interest. `end` is not called. */

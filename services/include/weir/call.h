@@ -9,13 +9,7 @@
 #include <weir/schema.h>
 #include <weir/scope.h>
 
-#include <stdint.h>
-
-#ifdef __cplusplus
-extern "C" {
-#endif
-
-typedef struct weir_call weir_call;
+WEIR_BEGIN
 
 /* Who is calling. */
 typedef struct weir_peer {
@@ -25,13 +19,15 @@ typedef struct weir_peer {
     int64_t process;      /* the process id likewise */
 } weir_peer;
 
-/* Owns the request, and ends when the call completes, fails, expires or is cancelled. */
+/* Owns the request, and ends when the call completes, fails, expires or is cancelled. A call that
+ * has completed first waits for a subscription to its request stream and, if it is fire-and-forget,
+ * for every subscription that its handler made in this scope. */
 weir_scope *weir_call_scope(weir_call *call);
 
 const weir_method *weir_call_method(const weir_call *call);
 const weir_peer *weir_call_peer(const weir_call *call);
 
-/* When the call expires, on the loop's clock, or WEIR_NEVER. Calls made from it inherit that. */
+/* When the call expires, on the loop's clock, or WEIR_FOREVER. Calls made from it inherit that. */
 weir_time weir_call_deadline(const weir_call *call);
 
 /* The caller's value for `key`, or NULL. */
@@ -46,6 +42,4 @@ const char *weir_call_token(const weir_call *call);
 void weir_call_attach(weir_call *call, const void *key, void *value);
 void *weir_call_attached(const weir_call *call, const void *key);
 
-#ifdef __cplusplus
-}
-#endif
+WEIR_END

@@ -8,9 +8,7 @@
 #include <weir/loop.h>
 #include <weir/service.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+WEIR_BEGIN
 
 typedef struct weir_host weir_host;
 
@@ -45,6 +43,4 @@ void weir_host_drain(weir_host *host);
  * their end. */
 void weir_host_stop(weir_host *host);
 
-#ifdef __cplusplus
-}
-#endif
+WEIR_END

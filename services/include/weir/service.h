@@ -18,11 +18,7 @@
 #include <weir/flux.h>
 #include <weir/schema.h>
 
-#include <stddef.h>
-
-#ifdef __cplusplus
-extern "C" {
-#endif
+WEIR_BEGIN
 
 enum {
     WEIR_SERVICE_ENDPOINTS_MAX = 16,
@@ -96,6 +92,4 @@ const char *weir_config(const char *key, const char *fallback);
 weir_error *weir_config_int(const char *key, int64_t *value);
 weir_error *weir_config_double(const char *key, double *value);
 
-#ifdef __cplusplus
-}
-#endif
+WEIR_END

@@ -1,0 +1,74 @@
+/* Whether to take a call on. This is the only source of the not-processed mark.
+ *
+ * Counts bound the calls that wait for something. Handlers that only compute never overlap, so
+ * their backlog is in the sockets, where callers give up while the server works on for nobody. A
+ * call is therefore also refused if the loop has been at it for a quarter of the call's time
+ * without a break. That empties the sockets quickly, and what is admitted is still wanted. */
+#include "endpoint/server.h"
+
+#define LEAST_BACKLOG WEIR_MS(5)
+
+weir_error *weir_mark_not_processed(weir_error *error)
+{
+    weir_error fields = *error;
+    fields.not_processed = true;
+    weir_error *marked = weir_error_from(&fields);
+    weir_error_unref(error);
+    return marked;
+}
+
+static weir_error *refusal(const char *why)
+{
+    return weir_error_from(
+        &(weir_error){.code = WEIR_UNAVAILABLE, .not_processed = true, .message = why});
+}
+
+weir_error *weir_server_refusal(const weir_server *server)
+{
+    return refusal(server->phase == WEIR_PHASE_STARTING ? "the service is still starting"
+                                                        : "the service is shutting down");
+}
+
+static void turn_over(weir_task *task)
+{
+    weir_server *server = WEIR_CONTAINER(task, weir_server, turn_over);
+
+    server->busy = false;
+    weir_stage_release(&server->scope->stage);
+}
+
+/* How long calls have kept the loop from finishing its turn. */
+static weir_time measure_backlog(weir_server *server, weir_time now)
+{
+    if (!server->busy) {
+        server->busy = true;
+        server->busy_since = now;
+        server->turn_over.run = turn_over;
+        weir_stage_hold(&server->scope->stage);
+        weir_loop_at_turn_end(server->loop, &server->turn_over);
+    }
+    return now - server->busy_since;
+}
+
+weir_error *weir_server_admit(weir_server *server, weir_call *call)
+{
+    if (WEIR_UNLIKELY(server->phase != WEIR_PHASE_SERVING))
+        return weir_server_refusal(server);
+
+    weir_time backlog = measure_backlog(server, call->opened);
+    if (WEIR_UNLIKELY(backlog > LEAST_BACKLOG) &&
+        backlog > (call->context.deadline - call->opened) / 4)
+        return refusal("the service is overloaded: it is too far behind to answer in time");
+
+    weir_shape shape = call->route->method->shape;
+    bool streams = weir_shape_streams_requests(shape) || weir_shape_streams_replies(shape);
+    size_t *count = streams ? &server->streams : &server->calls;
+    if (WEIR_UNLIKELY(*count >= (streams ? server->limits.streams : server->limits.calls))) {
+        return weir_mark_not_processed(
+            weir_error_new(WEIR_UNAVAILABLE, "the service is overloaded: %zu %s are in progress",
+                           *count, streams ? "streams" : "calls"));
+    }
+    ++*count;
+    call->count = count;
+    return NULL;
+}

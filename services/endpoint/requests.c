@@ -1,0 +1,139 @@
+#include "endpoint/requests.h"
+
+#include "codec/codec.h"
+#include "endpoint/server.h"
+
+/* Only `loop` may be read from another thread. */
+struct requests_recipe {
+    weir_flux flux;
+    weir_loop *loop;
+    weir_call *call; /* NULL once it has ended */
+    weir_stage *subscriber;
+    bool subscribed;
+};
+
+struct requests {
+    weir_stage stage;
+    weir_call *call; /* NULL if the subscription was refused */
+    weir_arena arena;
+};
+
+static weir_error *check_size(const weir_call *call, size_t size)
+{
+    if (WEIR_LIKELY(size <= call->server->limits.message_bytes))
+        return NULL;
+    return weir_error_new(WEIR_RESOURCE_EXHAUSTED, "it has %zu bytes, and the limit is %zu", size,
+                          call->server->limits.message_bytes);
+}
+
+static weir_error *explain(weir_error *error)
+{
+    return error ? weir_error_wrap(error, "cannot read the request") : NULL;
+}
+
+weir_error *weir_request_decode(weir_call *call, const uint8_t *body, size_t size)
+{
+    weir_error *error = check_size(call, size);
+    if (!error) {
+        error = weir_message_decode(call->encoding, call->route->method->request, body, size,
+                                    &call->request);
+    }
+    return explain(error);
+}
+
+/* ---- A stream of them ---- */
+
+static void requests_next(weir_stage *stage, weir_value item)
+{
+    struct requests *self = (struct requests *)stage;
+    weir_call *call = self->call;
+    weir_bytes body = weir_as_bytes(item);
+    weir_value message;
+
+    weir_error *error = check_size(call, body.size);
+    if (!error) {
+        error = weir_arena_decode(&self->arena, call->encoding, call->route->method->request,
+                                  body.data, body.size, &message);
+    }
+    if (error)
+        weir_call_fail(call, explain(error));
+    else
+        weir_stage_emit(stage, message);
+}
+
+/* A subscription that the handler made in the call's scope may still be working on the last
+ * request when the stream ends, so the call waits for all of it. */
+static void await_subscription(weir_call *call, weir_stage *stage)
+{
+    weir_scope *outermost = NULL;
+
+    for (; stage && stage != &call->scope->stage; stage = weir_stage_down(stage)) {
+        if (stage == &stage->scope->stage && stage->up)
+            outermost = stage->scope;
+    }
+    if (stage && outermost) {
+        weir_call_linger(call);
+        weir_scope_defer(outermost, weir_call_linger_over, call);
+    }
+}
+
+static const char *find_obstacle(const struct requests_recipe *recipe, const weir_stage *stage)
+{
+    if (weir_stage_loop(stage) != recipe->loop)
+        return "only on the loop of its call; use publish_on to move its items";
+    if (recipe->subscribed)
+        return "only once";
+    return recipe->call ? NULL : "only while its call lasts";
+}
+
+static void requests_start(weir_stage *stage)
+{
+    struct requests_recipe *recipe = (struct requests_recipe *)stage->recipe;
+    const char *obstacle = find_obstacle(recipe, stage);
+    if (obstacle) {
+        weir_stage_fail(stage,
+                        weir_error_new(WEIR_INTERNAL, "a request stream can be read %s", obstacle));
+        return;
+    }
+    ((struct requests *)stage)->call = recipe->call;
+    recipe->subscribed = true;
+    recipe->subscriber = stage;
+    weir_call_linger(recipe->call);
+    await_subscription(recipe->call, stage);
+    weir_stage_subscribe(stage, recipe->flux.source, stage->demand);
+}
+
+static void requests_destroy(weir_stage *stage)
+{
+    struct requests *self = (struct requests *)stage;
+    if (!self->call)
+        return;
+    ((struct requests_recipe *)stage->recipe)->subscriber = NULL;
+    weir_arena_free(&self->arena);
+    weir_call_linger_over(self->call);
+}
+
+static const weir_operator requests_operator = {
+    .name = "requests",
+    .size = sizeof(struct requests),
+    .start = requests_start,
+    .next = requests_next,
+    .destroy = requests_destroy,
+};
+
+weir_flux *weir_requests_new(weir_call *call, weir_flux *bodies)
+{
+    struct requests_recipe *recipe = weir_recipe_new(&requests_operator, sizeof *recipe, bodies);
+    recipe->loop = call->scope->loop;
+    recipe->call = call;
+    return &recipe->flux;
+}
+
+void weir_requests_detach(weir_flux *requests)
+{
+    struct requests_recipe *recipe = (struct requests_recipe *)requests;
+
+    recipe->call = NULL;
+    if (recipe->subscriber && !recipe->subscriber->ended)
+        weir_stage_fail(recipe->subscriber, weir_error_new(WEIR_CANCELLED, "the call has ended"));
+}
