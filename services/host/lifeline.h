@@ -32,13 +32,15 @@
 #define WEIR_ENV_ADDRESS "WEIR_ADDRESS_"          /* + NAME: the URLs of a dependency */
 #define WEIR_ENV_CONFIG "WEIR_CONFIG_"            /* + KEY: what weir_config() finds */
 #define WEIR_ENV_LISTEN "WEIR_LISTEN"             /* URLs to bind before `ready`, like --listen */
-#define WEIR_ENV_PLAINTEXT "WEIR_PLAINTEXT"       /* "1" is --plaintext */
+#define WEIR_ENV_PLAINTEXT "WEIR_PLAINTEXT"       /* "1" adds ?plaintext to each address */
 #define WEIR_ENV_INSTANCES "WEIR_INSTANCES"       /* like --instances */
 #define WEIR_ENV_GRACE_MS "WEIR_GRACE_MS"         /* a drain's grace period; 10000 */
 #define WEIR_ENV_HEARTBEAT_MS "WEIR_HEARTBEAT_MS" /* between `alive` lines; 3000 */
 #define WEIR_ENV_LIFELINE "WEIR_LIFELINE"         /* the socket's descriptor, in decimal */
 
-enum { WEIR_LIFELINE_LINE_MAX = 1024 }; /* with its newline; a longer cause is cut short */
+enum {
+    WEIR_LIFELINE_LINE_MAX = 1024
+}; /* with its newline; a longer cause is cut short */
 
 typedef enum weir_lifeline_verb {
     WEIR_LIFELINE_ALIVE,

@@ -1,0 +1,5 @@
+#include "builtin/builtin.h"
+
+void weir_builtins_mount(weir_server *server)
+{
+}

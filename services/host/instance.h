@@ -1,0 +1,30 @@
+/* One instance of a service: its state, its scope and its server, all on one loop. */
+#pragma once
+
+#include "endpoint/server.h"
+
+typedef struct weir_instance weir_instance;
+
+/* Both run on the instance's loop. */
+typedef struct weir_instance_events {
+    void (*ready)(weir_instance *instance);
+    void (*stopped)(weir_instance *instance); /* last; `failure` says why */
+} weir_instance_events;
+
+/* Its owner embeds it, zeroed. */
+struct weir_instance {
+    const weir_service *service;
+    const weir_instance_events *events;
+    void *state;
+    weir_scope *scope; /* NULL once released */
+    weir_server server;
+    weir_error *failure; /* NULL after a drain; the owner's to release */
+};
+
+/* Runs the service's `start` in a new scope inside `parent`, whose end stops the instance.
+ * `service` and `events` are borrowed until `stopped`. */
+void weir_instance_start(weir_instance *instance, weir_scope *parent, const weir_service *service,
+                         const weir_instance_events *events);
+
+/* Stops the instance once its server has drained. Harmless if it has stopped. */
+void weir_instance_drain(weir_instance *instance, weir_time grace);
