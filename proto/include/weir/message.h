@@ -6,14 +6,10 @@
 
 #include <protobuf-c/protobuf-c.h>
 
-#include <weir/buffer.h>
-#include <weir/error.h>
 #include <weir/flux.h>
 #include <weir/value.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+WEIR_BEGIN
 
 /* How many levels of messages may lie inside a message. */
 #define WEIR_MAX_NESTING 100
@@ -68,6 +64,4 @@ weir_error *weir_message_encode(weir_encoding encoding, const ProtobufCMessage *
 weir_error *weir_message_decode(weir_encoding encoding, const ProtobufCMessageDescriptor *type,
                                 const void *data, size_t size, weir_value *kept);
 
-#ifdef __cplusplus
-}
-#endif
+WEIR_END

@@ -2,14 +2,9 @@
  * weir_schema_load() at run time. It is immutable, so any thread may read it. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-
 #include <weir/message.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+WEIR_BEGIN
 
 typedef struct weir_call weir_call;
 typedef struct weir_interface weir_interface;
@@ -32,10 +27,10 @@ typedef enum weir_idempotency {
 
 /* What a handler is given: `message`, borrowed, or if the shape streams its requests, `stream`,
  * which the handler consumes. The other is NULL. */
-typedef struct weir_request {
+typedef struct weir_handler_input {
     const ProtobufCMessage *message;
     weir_flux *stream;
-} weir_request;
+} weir_handler_input;
 
 typedef struct weir_method {
     const char *name;       /* "shop.Orders.Get" */
@@ -48,7 +43,8 @@ typedef struct weir_method {
     const ProtobufCMessageDescriptor *reply;
     /* Calls the typed handler out of a handler table; use weir_endpoints_invoke(). NULL in a schema
      * that was loaded at run time. */
-    weir_flux *(*thunk)(const void *handlers, void *state, weir_call *call, weir_request request);
+    weir_flux *(*thunk)(const void *handlers, void *state, weir_call *call,
+                        weir_handler_input request);
 } weir_method;
 
 /* A .proto `service`. */
@@ -84,7 +80,7 @@ bool weir_endpoints_implement(const weir_endpoints *endpoints, const weir_method
  * an empty Flux for fire-and-forget, and an error for a handler that was left out (UNIMPLEMENTED)
  * or returned NULL (INTERNAL). Always consumes `request.stream`. */
 weir_flux *weir_endpoints_invoke(const weir_endpoints *endpoints, const weir_method *method,
-                                 void *state, weir_call *call, weir_request request);
+                                 void *state, weir_call *call, weir_handler_input request);
 
 /* Appends a google.protobuf.FileDescriptorSet that describes the interfaces and all that they
  * import. Where that includes google.protobuf.Any, it describes every file in the program. */
@@ -104,6 +100,4 @@ const ProtobufCMessageDescriptor *weir_schema_message(const weir_schema *schema,
 const ProtobufCEnumDescriptor *weir_schema_enum(const weir_schema *schema, const char *name);
 const weir_interface *weir_schema_interface(const weir_schema *schema, const char *name);
 
-#ifdef __cplusplus
-}
-#endif
+WEIR_END
