@@ -1,5 +1,6 @@
 #include "supervision/policy.h"
 
+#include "core/backoff.h"
 #include "loop/timer.h"
 
 #include <limits.h>
@@ -64,16 +65,12 @@ static void stop_clock(weir_intensity *intensity, weir_time now, weir_time delay
 
 static weir_time delay_after(const weir_policy *policy, unsigned streak, double luck)
 {
-    if (streak == 0)
-        return 0;
-    unsigned doublings = streak - 1;
-    bool capped = doublings >= 63 || policy->backoff > policy->max_backoff >> doublings;
-    weir_time full = capped ? policy->max_backoff : policy->backoff << doublings;
-    return full - (weir_time)((double)full * luck / 2);
+    weir_backoff backoff = {policy->backoff, policy->max_backoff, .factor = 2, .jitter = 0.5};
+    return streak ? weir_backoff_delay(&backoff, streak - 1, luck) : 0;
 }
 
 weir_decision weir_policy_decide(const weir_policy *policy, weir_intensity *intensity,
-                                 weir_backoff *backoff, weir_exit event)
+                                 weir_streak *streak, weir_exit event)
 {
     weir_policy complete = weir_policy_complete(*policy);
 
@@ -83,9 +80,9 @@ weir_decision weir_policy_decide(const weir_policy *policy, weir_intensity *inte
         return (weir_decision){WEIR_GIVE_UP};
 
     if (event.now - event.started >= complete.max_backoff)
-        backoff->streak = 0;
-    weir_time delay = delay_after(&complete, backoff->streak, event.luck);
-    backoff->streak += backoff->streak < UINT_MAX;
+        streak->restarts = 0;
+    weir_time delay = delay_after(&complete, streak->restarts, event.luck);
+    streak->restarts += streak->restarts < UINT_MAX;
     stop_clock(intensity, event.now, delay);
     return (weir_decision){WEIR_RESTART, delay};
 }

@@ -17,9 +17,9 @@ typedef struct weir_intensity {
 void weir_intensity_clear(weir_intensity *intensity);
 
 /* What is remembered of one child. It starts zeroed. */
-typedef struct weir_backoff {
-    unsigned streak; /* its restarts since it last ran for `max_backoff` */
-} weir_backoff;
+typedef struct weir_streak {
+    unsigned restarts; /* since it last ran for `max_backoff` */
+} weir_streak;
 
 /* A child has ended, and its supervisor did not ask it to. */
 typedef struct weir_exit {
@@ -44,9 +44,9 @@ typedef struct weir_decision {
 /* `policy` with each default filled in. The functions below do this for themselves. */
 weir_policy weir_policy_complete(weir_policy policy);
 
-/* Decides, and records a restart in `intensity` and `backoff`. */
+/* Decides, and records a restart in `intensity` and `streak`. */
 weir_decision weir_policy_decide(const weir_policy *policy, weir_intensity *intensity,
-                                 weir_backoff *backoff, weir_exit event);
+                                 weir_streak *streak, weir_exit event);
 
 /* Whether the child at `place` in the start order is stopped for a restart of the one at `ended`.
  * Unless it is temporary it is then started again, which does not count as a restart. */
