@@ -290,7 +290,7 @@ bool weir_call_open(weir_call *call, weir_connection *connection, const weir_cal
 static weir_flux *invoke_handler(weir_call *call)
 {
     const weir_route *route = call->route;
-    weir_input request = {0};
+    weir_handler_input request = {0};
 
     if (call->requests)
         request.stream = weir_flux_ref(call->requests);

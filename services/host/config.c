@@ -1,6 +1,7 @@
 /* Configuration values, which are environment variables. */
 #include "host/lifeline.h"
-#include "host/options.h"
+
+#include <weir/service.h>
 
 #include <errno.h>
 #include <locale.h>
@@ -8,22 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-char *weir_config_variable(const char *key)
-{
-    char *variable = weir_format(WEIR_ENV_CONFIG "%s", key);
-
-    for (char *each = variable; *each; each++) { /* in ASCII, whatever the locale */
-        if (*each >= 'a' && *each <= 'z')
-            *each = (char)(*each - 'a' + 'A');
-        else if (!(*each >= 'A' && *each <= 'Z') && !(*each >= '0' && *each <= '9'))
-            *each = '_';
-    }
-    return variable;
-}
-
 const char *weir_config(const char *key, const char *fallback)
 {
-    char *variable = weir_config_variable(key);
+    char *variable = weir_environment_name(WEIR_ENV_CONFIG, key);
     const char *value = getenv(variable);
 
     weir_free(variable);

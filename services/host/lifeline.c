@@ -1,8 +1,23 @@
 #include "host/lifeline.h"
 
+#include <weir/memory.h>
+
 #include <errno.h>
 #include <string.h>
 #include <sys/socket.h>
+
+char *weir_environment_name(const char *prefix, const char *name)
+{
+    char *variable = weir_format("%s%s", prefix, name);
+
+    for (char *each = variable; *each; each++) { /* in ASCII, whatever the locale */
+        if (*each >= 'a' && *each <= 'z')
+            *each = (char)(*each - 'a' + 'A');
+        else if (!(*each >= 'A' && *each <= 'Z') && !(*each >= '0' && *each <= '9'))
+            *each = '_';
+    }
+    return variable;
+}
 
 static const char *const verbs[] = {
     [WEIR_LIFELINE_ALIVE] = "alive",     [WEIR_LIFELINE_READY] = "ready",

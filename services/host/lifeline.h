@@ -38,6 +38,9 @@
 #define WEIR_ENV_HEARTBEAT_MS "WEIR_HEARTBEAT_MS" /* between `alive` lines; 3000 */
 #define WEIR_ENV_LIFELINE "WEIR_LIFELINE"         /* the socket's descriptor, in decimal */
 
+/* The variable for a prefix above and a NAME or KEY, for the caller to weir_free. */
+char *weir_environment_name(const char *prefix, const char *name);
+
 enum {
     WEIR_LIFELINE_LINE_MAX = 1024
 }; /* with its newline; a longer cause is cut short */

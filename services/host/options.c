@@ -107,7 +107,7 @@ static weir_error *set_config(weir_options *options, const char *assignment)
         return weir_error_new(WEIR_INVALID_ARGUMENT, "'%s' is not KEY=VALUE", assignment);
 
     char *key = weir_format("%.*s", (int)(equals - assignment), assignment);
-    char *variable = weir_config_variable(key);
+    char *variable = weir_environment_name(WEIR_ENV_CONFIG, key);
     setenv(variable, equals + 1, 1);
     weir_free(variable);
     weir_free(key);

@@ -26,6 +26,3 @@ weir_error *weir_options_read(weir_options *options, int argc, char **argv,
 void weir_options_free(weir_options *options);
 
 void weir_options_print_help(const char *program, const weir_service *service, FILE *out);
-
-/* The variable that holds a configuration value, for the caller to free. */
-char *weir_config_variable(const char *key);
