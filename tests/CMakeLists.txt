@@ -8,7 +8,7 @@ target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC weir_internals PkgConfig::check)
 target_compile_definitions(test_support PUBLIC
     SOURCE_DIR="${PROJECT_SOURCE_DIR}" BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
-    TESTS_DIR="${CMAKE_CURRENT_BINARY_DIR}/bin")
+    TESTS_DIR="${CMAKE_CURRENT_BINARY_DIR}/bin" EXAMPLES_DIR="${PROJECT_BINARY_DIR}/examples")
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bin)
 
 # weir_test(NAME [SOURCES file...] [USES target...] [NEEDS program-target...])

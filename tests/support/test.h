@@ -2,8 +2,8 @@
  *
  * Each case runs in a process of its own, with a fresh `loop` on a virtual clock.
  * CK_RUN_CASE=name runs one case, and CK_FORK=no keeps it in the debugger.
- * SOURCE_DIR, BIN_DIR (weir and the other products) and TESTS_DIR (programs declared under tests/)
- * are absolute paths. */
+ * SOURCE_DIR, BIN_DIR (weir and the other products), EXAMPLES_DIR and TESTS_DIR (programs declared
+ * under tests/) are absolute paths. */
 #pragma once
 
 #include <weir/test.h>
