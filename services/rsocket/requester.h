@@ -52,7 +52,8 @@ typedef struct weir_remote_call {
  * written. A reply stream opens at the first demand. A call waits here while the output is full.
  * `requests` is subscribed to only when an item is needed, and goes on after the replies complete.
  *
- * An error is `not_processed` only if the server said so, or the call was never written. */
+ * An error is `not_processed` only if the server said so, or the call was never written, and
+ * never once `requests` has been subscribed to. */
 void weir_requester_call(weir_requester *requester, weir_stage *stage, const weir_remote_call *call,
                          int64_t demand);
 
