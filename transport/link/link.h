@@ -7,18 +7,15 @@
  *
  * A listener or a dial hands over a link whose handshake is done. Its owner starts it, and in
  * the end frees it. From its start, a link belongs to that loop's thread. No function here runs
- * a callback before it returns, and a callback may call any of them, weir_link_free included. */
+ * a callback before it returns, and a callback may call any of them, weir_link_free included.
+ * Nothing here keeps weir_loop_run() going, and all of it must be freed before its loop is. */
 #pragma once
 
 #include "link/url.h"
 
-#include <weir/buffer.h>
 #include <weir/error.h>
 #include <weir/loop.h>
-
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include <weir/memory.h>
 
 typedef struct weir_link weir_link;
 
@@ -28,7 +25,8 @@ typedef struct weir_link_handler {
      * The link holds whatever is left: the handler must refuse a frame that is too large. */
     size_t (*received)(void *context, const uint8_t *bytes, size_t size);
 
-    /* Bytes that weir_link_send could not write at once have now all been written. */
+    /* Bytes that weir_link_send could not write at once have now all been written, or dropped
+     * because the peer has gone. */
     void (*drained)(void *context);
 
     /* The link has ended, and no callback follows. `error` is borrowed. It is NULL when the link
@@ -59,8 +57,9 @@ void weir_link_send(weir_link *link, weir_buffer *bytes);
 /* How many bytes have been taken by weir_link_send and are not yet written. */
 size_t weir_link_unsent(const weir_link *link);
 
-/* Stops and restarts calls to `received`. While paused, the link does not read, so the peer's
- * writes back up. On resuming, unconsumed input is offered again, even if no more has come. */
+/* Stops and restarts calls to `received`. A paused link reads at most 256 KiB ahead, and then the
+ * peer's writes back up. On resuming, unconsumed input is offered again, even if no more has come.
+ * `closed` waits until then too, so that no input is lost. */
 void weir_link_pause(weir_link *link);
 void weir_link_resume(weir_link *link);
 
@@ -109,7 +108,8 @@ typedef struct weir_dialer weir_dialer;
 typedef void weir_dialed_fn(void *context, weir_link *link, weir_error *error);
 
 /* Connects once, trying each address of the host in turn, and gives each 5 seconds. Every failure,
- * a bad URL too, comes through `dialed`. The dialer frees itself as that is called. */
+ * a bad URL too, comes through `dialed`: WEIR_UNAVAILABLE if trying again may help, and
+ * WEIR_UNAUTHENTICATED for a refused certificate. The dialer frees itself as that is called. */
 weir_dialer *weir_dial(weir_loop *loop, const char *url, weir_dialed_fn *dialed, void *context);
 
 /* Frees a dialer whose callback has not been called. It never will be. */

@@ -7,9 +7,6 @@
 
 #include <weir/error.h>
 
-#include <stdbool.h>
-#include <stdint.h>
-
 typedef enum weir_scheme {
     WEIR_SCHEME_IPC,
     WEIR_SCHEME_SHM,
@@ -41,3 +38,6 @@ void weir_url_free(weir_url *url);
 
 /* Text that parses back to `url`, for the caller to weir_free. */
 char *weir_url_format(const weir_url *url);
+
+/* Whether the scheme runs over TLS. */
+bool weir_url_is_secure(const weir_url *url);

@@ -1,6 +1,6 @@
 # The programs that Weir is measured against. They use nothing of Weir's.
 enable_language(CXX)
-find_package(PkgConfig REQUIRED)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 pkg_check_modules(PEER_GRPC REQUIRED IMPORTED_TARGET grpc++ protobuf libtcmalloc_minimal)
 pkg_check_modules(PEER_PROTOBUF_C REQUIRED IMPORTED_TARGET libprotobuf-c)
 find_program(GRPC_CPP_PLUGIN grpc_cpp_plugin REQUIRED)

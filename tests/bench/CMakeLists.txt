@@ -1,0 +1,3 @@
+if(WEIR_BENCH_PEERS)
+    add_subdirectory(peers)
+endif()
