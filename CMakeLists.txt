@@ -32,7 +32,7 @@ foreach(folder framework proto transport services)
         list(APPEND layers weir_${folder})
     endif()
 endforeach()
-weir_combine(${layers})
+weir_combine(${layers} weir_codec)
 
 foreach(folder deploy cli)
     if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
