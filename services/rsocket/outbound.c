@@ -1,8 +1,9 @@
 /* Turns a peer's credit into demand on a source, while the output has room, a stream at a time.
  *
  * Demand cannot be taken back, and the next item may be huge. So a source that answers at once is
- * asked for one item at a time. One that takes time, such as another service, is asked for a batch
- * that grows for as long as its items, at their recent size, would fit the output. */
+ * asked for one item at a time. One that takes time is asked for a batch, which grows for as long
+ * as its items, at their recent size, would fit the output. Only another connection, which can be
+ * paused if they do not, is asked for very many. */
 #include "rsocket/session.h"
 
 #include "rsocket/status.h"
@@ -14,7 +15,8 @@ enum {
     TURN_BYTES = 256 * 1024,
     FIRST_BATCH = 16,
     BATCH_GROWTH = 4,
-    BATCH_BYTES = 8 << 20, /* enough to fill a long path */
+    LOCAL_BATCH = WEIR_BUDGET, /* so that a source that only yielded is soon asked singly again */
+    BATCH_BYTES = 4 << 20,     /* enough to fill a long path */
     FRAME_OVERHEAD = WEIR_FRAME_PREFIX_SIZE + WEIR_FRAME_HEADER_SIZE
 };
 
@@ -59,6 +61,8 @@ static void pull_batch(weir_exchange *exchange)
 
     if (batch > fits)
         batch = fits > WEIR_WINDOW_MIN ? fits : WEIR_WINDOW_MIN;
+    if (batch > LOCAL_BATCH && !exchange->is_relayed)
+        batch = LOCAL_BATCH;
     if (batch > exchange->stream.send_credit)
         batch = exchange->stream.send_credit;
     exchange->batch = (uint32_t)batch;
@@ -138,6 +142,7 @@ weir_error *weir_outbound_send(weir_exchange *exchange, const ProtobufCMessage *
         weir_outbound_leave(exchange);
     } else {
         exchange->pulled--;
+        exchange->is_relayed = weir_session_reading != NULL;
         queue_for_turn(exchange);
     }
     weir_session_wrote(session, last ? WEIR_WEIGHT_CALL : WEIR_WEIGHT_ITEM);

@@ -29,15 +29,18 @@ static void on_ready(weir_rsocket *connection)
     requester->events->ready(requester->context);
 }
 
-static void on_draining(weir_rsocket *connection)
+static void step_aside(weir_requester *requester, const char *why)
 {
-    weir_requester *requester = requester_of(connection);
-
     if (requester->retiring)
         return;
     requester->retiring = true;
     requester->events->draining(requester->context);
-    fail_unwritten(requester, "the server is shutting down");
+    fail_unwritten(requester, why);
+}
+
+static void on_draining(weir_rsocket *connection)
+{
+    step_aside(requester_of(connection), "the server is shutting down");
 }
 
 static void on_closed(weir_rsocket *connection, uint32_t code, weir_bytes reason)
@@ -69,6 +72,13 @@ static void close_if_retired(weir_session *session)
         weir_requester_close(requester);
 }
 
+static void review(weir_session *session)
+{
+    if (session->floods)
+        step_aside((weir_requester *)session, "the connection is held up by a slow reader");
+    close_if_retired(session);
+}
+
 static const weir_session_role requester_role = {
     .events = {.ready = on_ready,
                .draining = on_draining,
@@ -80,7 +90,7 @@ static const weir_session_role requester_role = {
                .error = weir_remote_on_error},
     .pull = weir_feed_pull,
     .use_room = use_room,
-    .review = close_if_retired,
+    .review = review,
 };
 
 static void requester_destroy(weir_stage *stage)
@@ -98,6 +108,7 @@ static const weir_operator requester_operator = {
 };
 
 weir_requester *weir_requester_start(weir_scope *scope, weir_link *link,
+                                     const weir_rsocket_limits *limits,
                                      const weir_requester_events *events, void *context)
 {
     weir_requester *requester = weir_member_new(&scope->stage, &requester_operator);
@@ -105,9 +116,8 @@ weir_requester *weir_requester_start(weir_scope *scope, weir_link *link,
     requester->events = events;
     requester->context = context;
     requester->session.encoding = WEIR_PROTOBUF;
-    weir_rsocket_init_client(&requester->session.connection, &requester_role.events,
-                             &(weir_rsocket_limits){0}, weir_random(), weir_now(scope->loop),
-                             "application/x-protobuf");
+    weir_rsocket_init_client(&requester->session.connection, &requester_role.events, limits,
+                             weir_random(), weir_now(scope->loop), "application/x-protobuf");
     weir_session_start(&requester->session, &requester_role, link);
     return requester;
 }

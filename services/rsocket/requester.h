@@ -7,6 +7,7 @@
 
 #include "flux/operator.h"
 #include "link/link.h"
+#include "rsocket/connection.h"
 
 #include <weir/schema.h>
 
@@ -16,7 +17,8 @@ typedef struct weir_requester weir_requester;
 typedef struct weir_requester_events {
     void (*ready)(void *context);
 
-    /* The server takes no more calls. Those in progress go on, and then the requester closes. */
+    /* New calls belong on another connection: the server is stopping, or this one may soon have to
+     * stop reading. Those in progress go on, and then the requester closes. */
     void (*draining)(void *context);
 
     /* Once, last, whoever closed it, and possibly without `ready`. The requester must not be used
@@ -28,6 +30,7 @@ typedef struct weir_requester_events {
  * The requester closes when `scope` ends, and keeps that from being released until what it has
  * written is sent, or the server has stopped reading. `events` must outlive it. */
 weir_requester *weir_requester_start(weir_scope *scope, weir_link *link,
+                                     const weir_rsocket_limits *limits,
                                      const weir_requester_events *events, void *context);
 
 /* Closes once the calls in progress have ended, which may be at once. Start no more. */

@@ -2,19 +2,12 @@
  * at a time, and only when it has written the last, so the core can put a keepalive first. */
 #include "rsocket/session.h"
 
-#include <utlist.h>
-
-/* The session whose input this thread is handling, and which so feeds whatever is written now. */
-static WEIR_THREAD_LOCAL weir_session *reading;
-
 static weir_loop *loop_of(const weir_session *session)
 {
     return session->scope.loop;
 }
 
-/* ---- Backpressure on input ---- */
-
-static void update_link(weir_session *session)
+void weir_session_update_link(weir_session *session)
 {
     bool pause = !weir_rsocket_wants_input(&session->connection);
 
@@ -25,33 +18,6 @@ static void update_link(weir_session *session)
         weir_link_pause(session->link);
     else
         weir_link_resume(session->link);
-}
-
-static void pause_feeder(weir_session *session)
-{
-    if (!reading || reading == session || reading->overflowed || weir_session_is_closed(reading) ||
-        weir_session_is_closed(session))
-        return;
-    reading->overflowed = session;
-    DL_APPEND(session->feeders, reading);
-    weir_rsocket_pause(&reading->connection);
-}
-
-static void stop_waiting(weir_session *feeder)
-{
-    DL_DELETE(feeder->overflowed->feeders, feeder);
-    feeder->overflowed = NULL;
-}
-
-static void resume_feeders(weir_session *session)
-{
-    while (session->feeders) {
-        weir_session *feeder = session->feeders;
-
-        stop_waiting(feeder);
-        weir_rsocket_resume(&feeder->connection, weir_now(loop_of(feeder)));
-        update_link(feeder);
-    }
 }
 
 /* ---- Output ---- */
@@ -75,11 +41,11 @@ static void catch_up(weir_session *session)
         return;
     flush(session);
     if (!weir_rsocket_is_full(&session->connection)) {
-        resume_feeders(session);
+        weir_overflow_end(session);
         if (session->turns || session->wants_room)
             weir_stage_schedule(&session->scope.stage);
     }
-    update_link(session);
+    weir_session_update_link(session);
     session->role->review(session);
 }
 
@@ -105,8 +71,7 @@ void weir_session_flush_early(weir_session *session)
     if (weir_session_is_closed(session))
         return;
     flush(session);
-    if (weir_rsocket_is_overflowing(&session->connection))
-        pause_feeder(session);
+    weir_overflow_check(session);
 }
 
 /* ---- Time ---- */
@@ -117,6 +82,8 @@ static void on_timer(weir_timer *timer)
     weir_rsocket *connection = &session->connection;
 
     weir_rsocket_tick(connection, weir_now(loop_of(session)));
+    if (weir_overflow_holds_others_up(session, connection->now))
+        weir_session_abort(session, "the peer does not read, and holds up the calls of others");
     if (weir_session_is_closed(session))
         return;
     weir_timer_start_at(loop_of(session), timer, weir_rsocket_deadline(connection), on_timer);
@@ -139,14 +106,14 @@ static size_t on_received(void *context, const uint8_t *bytes, size_t size)
 
     if (!session->flush_queued)
         weir_session_queue_flush(session); /* which also holds the session */
-    reading = session;
+    weir_session_reading = session;
     size_t used =
         weir_rsocket_receive(connection, (weir_bytes){bytes, size}, weir_now(loop_of(session)));
-    reading = NULL;
+    weir_session_reading = NULL;
 
     if (was_opening && connection->state == WEIR_RSOCKET_OPEN)
         set_timer(session);
-    update_link(session);
+    weir_session_update_link(session);
     return used;
 }
 
@@ -154,7 +121,7 @@ static void on_drained(void *context)
 {
     weir_session *session = context;
 
-    session->connection.now = weir_now(loop_of(session));
+    session->stuck_since = session->connection.now = weir_now(loop_of(session));
     weir_rsocket_sent(&session->connection, 0, session->connection.now);
     catch_up(session);
 }
@@ -213,9 +180,8 @@ static void send_the_rest(weir_session *session)
 void weir_session_wind_up(weir_session *session)
 {
     weir_timer_stop(loop_of(session), &session->timer);
-    resume_feeders(session);
-    if (session->overflowed)
-        stop_waiting(session);
+    weir_overflow_end(session);
+    weir_overflow_leave(session);
 
     if (session->link && session->connection.has_last_word)
         send_the_rest(session);

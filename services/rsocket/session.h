@@ -29,6 +29,7 @@ typedef struct weir_exchange {
     uint32_t pulled;                   /* items asked of the source that have not come */
     uint32_t batch;                    /* how many to ask at once of a source that takes time */
     uint32_t item_size;                /* of late */
+    bool is_relayed;                   /* the latest item came from a session, which can pause */
 } weir_exchange;
 
 typedef struct weir_session_role {
@@ -62,7 +63,9 @@ struct weir_session {
     weir_exchange *turns; /* those that have credit to use */
 
     /* The last resort: a session is not read while another's output, which it feeds, overflows. */
+    bool floods; /* it has fed one halfway there */
     weir_session *feeders;
+    weir_time stuck_since; /* when the first feeder paused, or a batch was last written */
     weir_session *overflowed;
     weir_session *prev, *next; /* among the feeders of that one */
 };
@@ -125,6 +128,26 @@ static inline void weir_session_wrote(weir_session *session, uint32_t weight)
     if (session->unflushed >= WEIR_WEIGHT_FLUSH || session->connection.output.sealed)
         weir_session_flush_early(session);
 }
+
+/* Follows a change in whether the connection wants input. */
+void weir_session_update_link(weir_session *session);
+
+/* ---- overflow.c ---- */
+
+/* The session whose input this thread is handling, and which so feeds whatever is written now. */
+extern WEIR_THREAD_LOCAL weir_session *weir_session_reading;
+
+/* Follows a write: pauses the session that fed it, if the output overflows. */
+void weir_overflow_check(weir_session *session);
+
+/* The output has room again, or is gone: resumes the sessions that feed it. */
+void weir_overflow_end(weir_session *session);
+
+/* The session has closed, and waits for no other. */
+void weir_overflow_leave(weir_session *feeder);
+
+/* Whether the peer has read nothing for too long, while calls that are not its own wait for it. */
+bool weir_overflow_holds_others_up(const weir_session *session, weir_time now);
 
 /* ---- inbound.c ---- */
 
