@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weir/actor.h>
+#include <weir/blocking.h>
 #include <weir/flux.h>
 #include <weir/log.h>
 #include <weir/loop.h>
@@ -9,4 +10,5 @@
 #include <weir/policy.h>
 #include <weir/steps.h>
 #include <weir/test.h>
+#include <weir/threads.h>
 #include <weir/watchdog.h>
