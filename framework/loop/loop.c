@@ -167,7 +167,7 @@ void weir_loop_free(weir_loop *loop)
 {
     if (loop->has_thread) {
         weir_loop_stop(loop);
-        uv_thread_join(&loop->thread);
+        weir_join_with_doors_open(loop->thread);
     } else {
         shut_down(loop);
     }

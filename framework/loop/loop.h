@@ -157,6 +157,10 @@ void weir_inbox_collect(weir_loop *loop);
 bool weir_inbox_fall_asleep(weir_loop *loop); /* false if there is post */
 void weir_inbox_close(weir_loop *loop);
 
+/* Waits for a loop's thread, which may itself be waiting for a stream on one of the caller's loops
+ * to let go, so those run meanwhile. Defined beside doors. */
+void weir_join_with_doors_open(uv_thread_t thread);
+
 /* Defined beside scopes. Releasing the loop's scope sets `loop->scope` to NULL. */
 void weir_loop_open_scope(weir_loop *loop);
 bool weir_loop_is_empty(const weir_loop *loop);

@@ -5,7 +5,9 @@
  * 2 MiB. The context crosses too. The subscriber's scope is released only after the other loop has
  * let go, so a callback there may read that scope's memory.
  *
- * Either loop may be freed first. If `loop` is, the stream fails with WEIR_UNAVAILABLE. */
+ * Either loop may be freed first. If `loop` is, the stream fails with WEIR_UNAVAILABLE. While
+ * weir_loop_free() waits for another thread, it runs those of the caller's loops that others draw
+ * items from, so that they can let go. */
 #pragma once
 
 #include <weir/flux.h>
