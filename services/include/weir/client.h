@@ -20,9 +20,9 @@ typedef weir_flux *(*weir_client_interceptor)(void *context, const weir_method *
 
 /* A zeroed field takes its default. */
 typedef struct weir_client_options {
-    weir_time deadline;     /* of a call with one reply: 30 s. A reply stream has none. */
-    weir_time connect_wait; /* how long a call with no deadline waits for a connection: 30 s */
-    size_t most_waiting;    /* calls waiting for a connection: 100,000 */
+    weir_time deadline;     /* of a unary call whose context has none: 30 s. A stream has none. */
+    weir_time connect_wait; /* how long a call waits for a server that will take it: 30 s */
+    size_t most_calls;      /* waiting or in progress; more are WEIR_RESOURCE_EXHAUSTED: 500,000 */
     weir_client_interceptor interceptor;
     void *context; /* the interceptor's */
 } weir_client_options;
@@ -38,12 +38,13 @@ weir_client *weir_client_connect(weir_scope *scope, const char *target);
 weir_client *weir_client_connect_with(weir_scope *scope, const char *target,
                                       const weir_client_options *options);
 
-/* Closes a client that has no scope, after sending what is already written. Calls in progress, and
- * those subscribed to later, fail with WEIR_UNAVAILABLE. Any thread. */
+/* Calls in progress, and those subscribed to later, fail with WEIR_UNAVAILABLE. What is already
+ * written is still sent, and on a thread that is no loop's this waits for that. A client with a
+ * scope needs no closing, but may be closed early, on its loop. Accepts NULL. */
 void weir_client_close(weir_client *client);
 
-/* A call with one request, which is copied. Each subscription makes the call again. A method with
- * one reply gives exactly one item, or an error. Any thread. */
+/* A call with one request, which is copied. Each subscription makes the call again, at its first
+ * demand. A method with one reply gives exactly one item, or an error. Any thread. */
 weir_flux *weir_client_call(weir_client *client, const weir_method *method, weir_value request);
 
 /* A call with a stream of requests, which is consumed. Any thread. */
