@@ -2,4 +2,6 @@
 
 void weir_builtins_mount(weir_server *server)
 {
+    weir_health_mount(server);
+    weir_metrics_mount(server);
 }

@@ -5,3 +5,6 @@
 
 /* Adds those that the service does not serve itself. */
 void weir_builtins_mount(weir_server *server);
+
+void weir_health_mount(weir_server *server);
+void weir_metrics_mount(weir_server *server);

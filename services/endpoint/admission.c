@@ -52,15 +52,18 @@ static weir_time measure_backlog(weir_server *server, weir_time now)
 
 weir_error *weir_server_admit(weir_server *server, weir_call *call)
 {
-    if (WEIR_UNLIKELY(server->phase != WEIR_PHASE_SERVING))
+    weir_shape shape = call->route->method->shape;
+    bool is_in_flight = shape == WEIR_FIRE_AND_FORGET && server->phase == WEIR_PHASE_DRAINING;
+
+    /* The sender of a fire-and-forget call cannot be told to take it elsewhere. */
+    if (WEIR_UNLIKELY(server->phase != WEIR_PHASE_SERVING) && !is_in_flight)
         return weir_server_refusal(server);
 
     weir_time backlog = measure_backlog(server, call->opened);
-    if (WEIR_UNLIKELY(backlog > LEAST_BACKLOG) &&
+    if (WEIR_UNLIKELY(backlog > LEAST_BACKLOG) && shape != WEIR_FIRE_AND_FORGET &&
         backlog > (call->context.deadline - call->opened) / 4)
         return refusal("the service is overloaded: it is too far behind to answer in time");
 
-    weir_shape shape = call->route->method->shape;
     bool streams = weir_shape_streams_requests(shape) || weir_shape_streams_replies(shape);
     size_t *count = streams ? &server->streams : &server->calls;
     if (WEIR_UNLIKELY(*count >= (streams ? server->limits.streams : server->limits.calls))) {

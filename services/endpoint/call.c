@@ -9,6 +9,7 @@
 #include "endpoint/requests.h"
 #include "endpoint/server.h"
 
+#include <weir/log.h>
 #include <weir/operators.h>
 
 enum {
@@ -27,12 +28,30 @@ static weir_call *call_of(weir_stage *stage)
 
 /* ---- Finishing ---- */
 
+static void record(weir_call *call, const weir_error *error)
+{
+    const weir_server *server = call->server;
+    weir_time duration = weir_now(server->loop) - call->opened;
+
+    weir_meter_end(call->meter, error ? error->code : WEIR_OK, duration);
+    weir_flow_close(&call->replies, server->loop);
+    if (call->connection->writer == call)
+        call->connection->writer = NULL;
+    if (WEIR_UNLIKELY(server->logs_calls) && call->guarded) {
+        weir_log(call->scope, WEIR_DEBUG, "%s from %s took %.3f ms: %s%s%s",
+                 call->route ? call->route->method->name : "a call", call->connection->peer.address,
+                 (double)duration / WEIR_MS(1), weir_code_name(error ? error->code : WEIR_OK),
+                 error ? ": " : "", error ? error->message : "");
+    }
+}
+
 /* Every call passes here exactly once, refused or not. `error` is NULL for success. */
 static void settle(weir_call *call, const weir_error *error)
 {
     const weir_server *server = call->server;
 
     call->finished = true;
+    record(call, error);
     while (call->intercepted > 0) {
         const weir_server_interceptor *interceptor = &server->interceptors[--call->intercepted];
         if (interceptor->ended)
@@ -126,6 +145,25 @@ static void end_unless_lingering(weir_stage *stage)
 
 /* ---- Signals from the handler ---- */
 
+/* A binding may ask for one item at a time, so a lack of demand need not be the caller's doing. */
+static void stream_reply(weir_call *call, weir_value reply)
+{
+    weir_stage *stage = &call->scope->stage;
+    weir_connection *connection = call->connection;
+
+    if (WEIR_UNLIKELY(connection->writer != call)) {
+        connection->writer = call;
+        weir_backlog_assign(&connection->backlog, call->meter);
+    }
+    if (stage->demand != WEIR_UNBOUNDED)
+        stage->demand--;
+    weir_flow_count(&call->replies);
+    call->ops->next(call, reply);
+    if (stage->demand == 0 &&
+        (call->replies.credit == 0 || weir_connection_is_congested(connection)))
+        weir_flow_want(&call->replies, false, call->server->loop);
+}
+
 static void call_next(weir_stage *stage, weir_value reply)
 {
     weir_call *call = call_of(stage);
@@ -140,7 +178,10 @@ static void call_next(weir_stage *stage, weir_value reply)
         return;
     }
     call->replied = true;
-    call->ops->next(call, reply);
+    if (call->replies.meter)
+        stream_reply(call, reply);
+    else
+        call->ops->next(call, reply);
 }
 
 /* A caller is owed a message. Where its type can say nothing, an empty Mono says as much. */
@@ -245,6 +286,26 @@ static weir_error *authorise(weir_call *call)
     return error;
 }
 
+static bool is_guarded(const weir_call *call)
+{
+    weir_access access = call->route ? call->route->mount.access : WEIR_ACCESS_GUARDED;
+
+    return access == WEIR_ACCESS_OWNER ? !call->connection->is_owner
+                                       : access == WEIR_ACCESS_GUARDED;
+}
+
+static void begin_metering(weir_call *call)
+{
+    weir_connection *connection = call->connection;
+
+    call->meter = call->route ? call->route->meter : call->server->unknown;
+    weir_meter_begin(call->meter);
+    if (!connection->writer && !weir_connection_is_congested(connection))
+        weir_backlog_assign(&connection->backlog, call->meter);
+    if (call->route && weir_shape_streams_replies(call->route->method->shape))
+        weir_flow_open(&call->replies, &call->meter->replies, call->server->loop);
+}
+
 static bool refuse(weir_call *call, weir_error *error, bool not_processed)
 {
     finish_with(call, error, not_processed);
@@ -269,6 +330,8 @@ bool weir_call_open(weir_call *call, weir_connection *connection, const weir_cal
     scope->call = call;
     scope->scope.context = &call->context;
     connection->references++;
+    call->guarded = is_guarded(call);
+    begin_metering(call);
 
     if (WEIR_UNLIKELY(scope->scope.stage.ended))
         return refuse(call, weir_server_refusal(server), true);
@@ -276,7 +339,7 @@ bool weir_call_open(weir_call *call, weir_connection *connection, const weir_cal
     if ((error = check_method(call->route, header->method)) ||
         (error = weir_call_read_header(call, header)))
         return refuse(call, error, false);
-    if (call->route->mount.unguarded)
+    if (!call->guarded)
         return true;
     if ((error = weir_server_admit(server, call)))
         return refuse(call, error, true);
@@ -326,18 +389,27 @@ static weir_flux *wrap_handler(weir_call *call)
     return replies;
 }
 
+/* For the watchdog. Returns the name that it replaces. */
+static const char *name_activity(weir_loop *loop, const char *name)
+{
+    const char *outer = atomic_load_explicit(&loop->activity, memory_order_relaxed);
+
+    atomic_store_explicit(&loop->activity, name, memory_order_release);
+    return outer;
+}
+
 static void run(weir_call *call)
 {
     weir_stage *stage = &call->scope->stage;
     weir_loop *loop = call->server->loop;
     const weir_method *method = call->route->method;
-    bool wrapped = call->server->wraps && !call->route->mount.unguarded;
+    bool wrapped = call->server->wraps && call->guarded;
 
-    atomic_store_explicit(&loop->activity, method->name, memory_order_release);
+    const char *outer = name_activity(loop, method->name);
     weir_flux *replies = wrapped ? wrap_handler(call) : invoke_handler(call);
     weir_stage_adopt(stage, replies,
                      weir_shape_streams_replies(method->shape) ? stage->demand : WEIR_UNBOUNDED);
-    atomic_store_explicit(&loop->activity, NULL, memory_order_relaxed);
+    name_activity(loop, outer);
 
     if (!stage->ended) /* many a call is over by now, and needs no timer */
         weir_timer_start_at(loop, &call->deadline, call->context.deadline, deadline_passed);
@@ -367,7 +439,14 @@ void weir_call_start_stream(weir_call *call, weir_flux *bodies)
 void weir_call_request(weir_call *call, int64_t count)
 {
     weir_stage *stage = &call->scope->stage;
+    weir_loop *loop = call->scope->loop;
 
     stage->demand = weir_demand_add(stage->demand, count); /* in case it has not started */
+    if (call->finished)
+        return;
+    weir_flow_want(&call->replies, true, loop);
+
+    const char *outer = name_activity(loop, call->route->method->name);
     weir_stage_request(stage, count);
+    name_activity(loop, outer);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "flux/operator.h"
+#include "metrics/meter.h"
 
 #include <weir/call.h>
 
@@ -26,8 +27,12 @@ struct weir_call {
     weir_flux *requests; /* or its stream */
     weir_encoding encoding;
 
+    weir_meter *meter;
+    weir_flow replies; /* open if they are a stream */
+
     uint32_t lingering;  /* subscriptions that the scope outlasts the replies for */
     uint8_t intercepted; /* how many interceptors have seen it */
+    bool guarded;        /* it is subject to admission and interceptors */
     bool replied;
     bool finished; /* its outcome is settled */
 };

@@ -1,8 +1,11 @@
 /* A server's list of connections, and the limits on them. */
 #include "endpoint/server.h"
 
+#include "metrics/registry.h"
+
 #include <weir/log.h>
 
+#include <unistd.h>
 #include <utlist.h>
 
 static weir_connection *connection_new(const weir_peer *peer)
@@ -16,6 +19,7 @@ static weir_connection *connection_new(const weir_peer *peer)
     self->peer = *peer;
     self->peer.address = self->text;
     self->peer.identity = peer->identity ? second : NULL;
+    self->is_owner = peer->user == geteuid();
     return self;
 }
 
@@ -37,6 +41,7 @@ weir_error *weir_connection_open(weir_server *server, const weir_peer *peer,
     self->context = context;
     DL_APPEND(server->connections, self);
     server->connection_count++;
+    weir_census.connections++;
     weir_stage_hold(&server->scope->stage);
     *connection = self;
     return NULL;
@@ -45,9 +50,12 @@ weir_error *weir_connection_open(weir_server *server, const weir_peer *peer,
 void weir_connection_set_buffered(weir_connection *connection, size_t bytes)
 {
     weir_server *server = connection->server;
+    weir_call *writer = connection->writer;
 
-    server->buffered_bytes += bytes - connection->buffered_bytes;
-    connection->buffered_bytes = bytes;
+    server->buffered_bytes += bytes - connection->backlog.bytes;
+    weir_backlog_set(&connection->backlog, bytes);
+    if (writer && weir_connection_is_congested(connection) && writer->scope->stage.demand == 0)
+        weir_flow_want(&writer->replies, false, server->loop);
     if (WEIR_UNLIKELY(server->buffered_bytes > server->limits.buffered_bytes))
         weir_server_review(server);
 }
@@ -62,8 +70,9 @@ void weir_connection_close(weir_connection *connection)
 {
     weir_server *server = connection->server;
 
-    server->buffered_bytes -= connection->buffered_bytes;
+    weir_connection_set_buffered(connection, 0);
     server->connection_count--;
+    weir_census.connections--;
     DL_DELETE(server->connections, connection);
     weir_connection_unref(connection);
     if (server->phase == WEIR_PHASE_DRAINING)
@@ -113,7 +122,7 @@ static weir_connection *find_fullest(const weir_server *server)
     weir_connection *fullest = NULL, *connection;
     DL_FOREACH (server->connections, connection) {
         if (!connection->aborted &&
-            (!fullest || connection->buffered_bytes > fullest->buffered_bytes))
+            (!fullest || connection->backlog.bytes > fullest->backlog.bytes))
             fullest = connection;
     }
     return fullest;
@@ -127,7 +136,7 @@ void weir_connections_evict(weir_server *server)
         weir_error *reason = weir_error_new(
             WEIR_RESOURCE_EXHAUSTED,
             "connections are buffering over %zu bytes, and this one has the most, %zu",
-            server->limits.buffered_bytes, fullest->buffered_bytes);
+            server->limits.buffered_bytes, fullest->backlog.bytes);
         weir_log(NULL, WEIR_WARNING, "closing %s: %s", fullest->peer.address, reason->message);
         abort_connection(fullest, reason);
     }

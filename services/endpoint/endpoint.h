@@ -19,7 +19,7 @@
 /* A server is one instance's endpoints, limits, connections and calls. The host makes it. */
 weir_loop *weir_server_loop(const weir_server *server);
 
-/* With the defaults filled in. The binding enforces `message_bytes` and `greeting`. */
+/* With the defaults filled in. The binding enforces `message_bytes`, `greeting` and `silence`. */
 const weir_limits *weir_server_limits(const weir_server *server);
 
 /* ---- Connections ---- */
@@ -107,6 +107,12 @@ void weir_call_start_stream(weir_call *call, weir_flux *bodies);
 /* Asks an open call for `count` more replies, above 0. Asking before the start saves a round.
  * A Mono's reply needs no demand. */
 void weir_call_request(weir_call *call, int64_t count);
+
+/* For the metrics: how many more replies the caller will take, after it has granted some. */
+static inline void weir_call_set_credit(weir_call *call, uint64_t credit)
+{
+    weir_flow_set_credit(&call->replies, credit);
+}
 
 /* The caller has gone or lost interest. `end` is not called. */
 void weir_call_cancel(weir_call *call);

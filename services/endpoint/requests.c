@@ -16,6 +16,7 @@ struct requests {
     weir_stage stage;
     weir_call *call; /* NULL if the subscription was refused */
     weir_arena arena;
+    weir_flow flow;
 };
 
 static weir_error *check_size(const weir_call *call, size_t size)
@@ -55,10 +56,24 @@ static void requests_next(weir_stage *stage, weir_value item)
         error = weir_arena_decode(&self->arena, call->encoding, call->route->method->request,
                                   body.data, body.size, &message);
     }
-    if (error)
+    if (error) {
         weir_call_fail(call, explain(error));
-    else
-        weir_stage_emit(stage, message);
+        return;
+    }
+    weir_flow_count(&self->flow);
+    weir_stage_deliver(stage, message);
+    weir_flow_want(&self->flow, stage->demand > 0, call->scope->loop);
+}
+
+static void requests_request(weir_stage *stage, int64_t count)
+{
+    weir_flow_want(&((struct requests *)stage)->flow, true, weir_stage_loop(stage));
+    weir_stage_request(stage, count);
+}
+
+static void requests_stop(weir_stage *stage)
+{
+    weir_flow_close(&((struct requests *)stage)->flow, weir_stage_loop(stage));
 }
 
 /* A subscription that the handler made in the call's scope may still be working on the last
@@ -95,7 +110,11 @@ static void requests_start(weir_stage *stage)
                         weir_error_new(WEIR_INTERNAL, "a request stream can be read %s", obstacle));
         return;
     }
-    ((struct requests *)stage)->call = recipe->call;
+    struct requests *self = (struct requests *)stage;
+
+    self->call = recipe->call;
+    weir_flow_open(&self->flow, &self->call->meter->requests, recipe->loop);
+    weir_flow_want(&self->flow, stage->demand > 0, recipe->loop);
     recipe->subscribed = true;
     recipe->subscriber = stage;
     weir_call_linger(recipe->call);
@@ -118,6 +137,8 @@ static const weir_operator requests_operator = {
     .size = sizeof(struct requests),
     .start = requests_start,
     .next = requests_next,
+    .request = requests_request,
+    .stop = requests_stop,
     .destroy = requests_destroy,
 };
 

@@ -1,5 +1,7 @@
 #include "endpoint/routes.h"
 
+#include "metrics/registry.h"
+
 #include <stdlib.h>
 
 /* By length first, which settles most comparisons. A route begins with its name. */
@@ -28,7 +30,8 @@ void weir_routes_add(weir_routes *routes, weir_mount mount)
         if (find_exactly(routes, name))
             continue;
         routes->items = weir_realloc(routes->items, (routes->count + 1) * sizeof(weir_route));
-        routes->items[routes->count++] = (weir_route){name, method, mount};
+        routes->items[routes->count++] =
+            (weir_route){name, method, mount, weir_meter_find(routes->loop, NULL, method->name)};
         qsort(routes->items, routes->count, sizeof(weir_route), compare_names);
     }
 }

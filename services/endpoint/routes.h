@@ -3,21 +3,30 @@
 
 #include "endpoint/endpoint.h"
 
+/* Who is answered in any phase, under any load, and without interceptors. */
+typedef enum weir_access {
+    WEIR_ACCESS_GUARDED, /* nobody */
+    WEIR_ACCESS_OWNER,   /* a local peer who is this process's user */
+    WEIR_ACCESS_OPEN,    /* everybody */
+} weir_access;
+
 /* Endpoints, and how their calls are run. */
 typedef struct weir_mount {
     weir_endpoints endpoints;
     void *state;
-    bool unguarded; /* answered in any phase, under any load, and without interceptors */
+    weir_access access;
 } weir_mount;
 
 typedef struct weir_route {
     weir_span name;
     const weir_method *method;
     weir_mount mount;
+    weir_meter *meter;
 } weir_route;
 
-/* Starts zeroed. Adding moves the routes, so it comes before the first call. */
+/* Starts zeroed but for its loop. Adding moves the routes, so it comes before the first call. */
 typedef struct weir_routes {
+    weir_loop *loop;
     weir_route *items; /* sorted for searching */
     size_t count;
 } weir_routes;

@@ -2,6 +2,10 @@
  * handler may start a drain without re-entering its binding. */
 #include "endpoint/server.h"
 
+#include "metrics/registry.h"
+
+#include <weir/log.h>
+
 /* How long the connections of a closed server get to write their last frames. */
 #define LAST_WRITES WEIR_SECONDS(1)
 
@@ -54,6 +58,7 @@ static void server_destroy(weir_stage *stage)
 
     weir_timer_stop(server->loop, &server->timer);
     weir_routes_free(&server->routes);
+    weir_census.instances--;
     server->scope = NULL;
     server->stopped(server);
 }
@@ -77,6 +82,7 @@ static weir_limits with_defaults(const weir_limits *given)
         OR_DEFAULT(message_bytes, 32 << 20),
         OR_DEFAULT(buffered_bytes, 1 << 30),
         OR_DEFAULT(greeting, WEIR_SECONDS(10)),
+        OR_DEFAULT(silence, WEIR_SECONDS(15)),
         OR_DEFAULT(deadline, WEIR_SECONDS(30)),
         OR_DEFAULT(grace, WEIR_SECONDS(10)),
     };
@@ -105,6 +111,10 @@ void weir_server_init(weir_server *server, weir_scope *owner, const weir_service
     server->stopped = stopped;
     server->limits = with_defaults(&service->limits);
     server->state = state;
+    server->routes.loop = server->loop;
+    server->unknown = weir_meter_find(server->loop, NULL, "unknown");
+    server->logs_calls = weir_log_shows(WEIR_DEBUG);
+    weir_census.instances++;
     take_interceptors(server, service);
     for (size_t i = 0; i < WEIR_SERVICE_ENDPOINTS_MAX; i++) {
         if (service->endpoints[i].interface)

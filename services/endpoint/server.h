@@ -30,6 +30,8 @@ struct weir_server {
     const weir_server_interceptor *interceptors;
     uint8_t interceptor_count;
     bool wraps; /* some interceptor has a `wrap` */
+    bool logs_calls;
+    weir_meter *unknown; /* of the calls that have no route */
 
     size_t calls;
     size_t streams;
@@ -48,10 +50,12 @@ struct weir_connection {
     weir_connection *prev, *next;
     const weir_connection_ops *ops;
     void *context;
-    size_t buffered_bytes;
+    weir_backlog backlog;
+    weir_call *writer; /* the call in progress that last streamed a reply, or NULL */
     size_t references; /* the binding's, and one for each call */
     bool told_to_drain;
     bool aborted;
+    bool is_owner; /* the peer is this process's user */
     weir_peer peer;
     char text[];
 };
@@ -80,6 +84,12 @@ weir_error *weir_mark_not_processed(weir_error *error);
 
 /* Something has changed that a drain or the byte limit may be waiting for. */
 void weir_server_review(weir_server *server);
+
+/* Whether the peer has stopped keeping up with what is written to it. */
+static inline bool weir_connection_is_congested(const weir_connection *connection)
+{
+    return connection->backlog.bytes > (size_t)256 * 1024;
+}
 
 void weir_connections_drain(weir_server *server);
 void weir_connections_abort(weir_server *server);

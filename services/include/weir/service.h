@@ -48,6 +48,7 @@ typedef struct weir_limits {
     size_t message_bytes;  /* a larger request fails its own call [32 MiB] */
     size_t buffered_bytes; /* in all connections; beyond it the fullest is closed [1 GiB] */
     weir_time greeting;    /* how long a new connection may take to introduce itself [10 s] */
+    weir_time silence;     /* after which a silent peer is given up [15 s] */
     weir_time deadline;    /* for a unary call whose caller gives none [30 s] */
     weir_time grace;       /* how long a drain lets calls run [10 s] */
 } weir_limits;

@@ -3,11 +3,15 @@
 
 #include <weir/actor.h>
 #include <weir/blocking.h>
+#include <weir/client.h>
 #include <weir/flux.h>
+#include <weir/host.h>
 #include <weir/log.h>
 #include <weir/loop.h>
+#include <weir/metrics.h>
 #include <weir/operators.h>
 #include <weir/policy.h>
+#include <weir/service.h>
 #include <weir/steps.h>
 #include <weir/test.h>
 #include <weir/threads.h>
