@@ -1,3 +1,10 @@
 weir_test(rsocket_frame)
 weir_test(rsocket_connection SOURCES rsocket_end.c)
 weir_test(rsocket_stream SOURCES rsocket_end.c)
+
+add_library(link_support STATIC link_end.c certificates.c)
+target_link_libraries(link_support PUBLIC test_support)
+weir_test(url)
+foreach(name link listener tls shm)
+    weir_test(${name} USES link_support)
+endforeach()

@@ -113,10 +113,9 @@ void weir_link_send(weir_link *link, weir_buffer *bytes)
         link->sent = taken;
     }
     bytes->size = 0;
-    if (weir_link_unsent(link) > 0) {
-        link->owes_drained = true;
+    link->owes_drained |= weir_link_unsent(link) > 0;
+    if (link->owes_drained || carrier->end)
         wake(link);
-    }
 }
 
 static void stop_lingering(weir_timer *timer)

@@ -100,3 +100,20 @@ weir_error *weir_nng_error(int status)
 {
     return weir_error_new(WEIR_UNAVAILABLE, "%s", nng_strerror(status));
 }
+
+#ifdef __SANITIZE_THREAD__
+/* nng is not instrumented, so ThreadSanitizer misses the counts that order its last use of a dialer
+ * before another thread destroys it. And its threads outlive main(), which would cost a second. */
+const char *__tsan_default_suppressions(void);
+const char *__tsan_default_options(void);
+
+__attribute__((weak)) const char *__tsan_default_suppressions(void)
+{
+    return "race_top:pthread_mutex_destroy";
+}
+
+__attribute__((weak)) const char *__tsan_default_options(void)
+{
+    return "atexit_sleep_ms=0";
+}
+#endif

@@ -15,7 +15,7 @@
 
 struct weir_tls {
     SSL_CTX *context;
-    char *server_name; /* NULL on a server */
+    char *server_name; /* what a client asks for, unless it dials by number */
 };
 
 const char *weir_tls_reason(void)
@@ -82,6 +82,17 @@ static weir_error *load_trust(SSL_CTX *context, const weir_url *url, bool servin
     return NULL;
 }
 
+static weir_error *expect_name(SSL_CTX *context, const char *name)
+{
+    X509_VERIFY_PARAM *checks = SSL_CTX_get0_param(context);
+
+    X509_VERIFY_PARAM_set_hostflags(checks, X509_CHECK_FLAG_NO_PARTIAL_WILDCARDS);
+    if (weir_host_is_numeric(name) ? X509_VERIFY_PARAM_set1_ip_asc(checks, name)
+                                   : X509_VERIFY_PARAM_set1_host(checks, name, 0))
+        return NULL;
+    return weir_error_new(WEIR_INVALID_ARGUMENT, "no certificate can bear the name \"%s\"", name);
+}
+
 weir_error *weir_tls_new(const weir_url *url, bool serving, weir_tls **tls)
 {
     ERR_clear_error();
@@ -93,7 +104,10 @@ weir_error *weir_tls_new(const weir_url *url, bool serving, weir_tls **tls)
     SSL_CTX_set_ciphersuites(context, CIPHER_SUITES);
     SSL_CTX_set_num_tickets(context, 0); /* connections last, so none is resumed */
 
+    const char *name = url->name ? url->name : url->host;
     weir_error *error = load_identity(context, url, serving);
+    if (!error && !serving)
+        error = expect_name(context, name);
     if (!error)
         error = load_trust(context, url, serving);
     if (error) {
@@ -102,7 +116,7 @@ weir_error *weir_tls_new(const weir_url *url, bool serving, weir_tls **tls)
     }
     *tls = weir_alloc(sizeof **tls);
     (*tls)->context = context;
-    (*tls)->server_name = serving ? NULL : weir_strdup(url->name ? url->name : url->host);
+    (*tls)->server_name = serving || weir_host_is_numeric(name) ? NULL : weir_strdup(name);
     return NULL;
 }
 
@@ -119,17 +133,11 @@ SSL *weir_tls_session_new(weir_tls *tls)
 {
     SSL *session = SSL_new(tls->context);
 
-    /* The name, which may be an IP address, can only be refused for want of memory. */
-    if (!session || (tls->server_name && !SSL_set1_host(session, tls->server_name)))
+    if (!session)
         abort();
-    if (!tls->server_name) {
-        SSL_set_accept_state(session);
-        return session;
-    }
-    SSL_set_hostflags(session, X509_CHECK_FLAG_NO_PARTIAL_WILDCARDS);
-    if (!weir_host_is_numeric(tls->server_name))
+    if (tls->server_name)
         SSL_set_tlsext_host_name(session, tls->server_name);
-    SSL_set_connect_state(session);
+    (SSL_is_server(session) ? SSL_set_accept_state : SSL_set_connect_state)(session);
     return session;
 }
 
