@@ -97,7 +97,7 @@ static inline bool read_varint_element(struct decoder *decoder, struct input *in
 static inline bool read_fixed(struct decoder *decoder, struct input *input, size_t size,
                               void *element)
 {
-    struct input span;
+    struct input span = {0};
     if (!read_span(decoder, input, size, &span))
         return false;
     memcpy(element, span.at, size);
@@ -114,7 +114,7 @@ static inline bool read_scalar(struct decoder *decoder, struct input *input,
     if (type == WEIR_WIRE_FIXED32)
         return read_fixed(decoder, input, sizeof(uint32_t), element);
 
-    struct input span;
+    struct input span = {0};
     if (!read_delimited(decoder, input, &span))
         return false;
     size_t size = (size_t)(span.end - span.at);
@@ -182,7 +182,7 @@ static bool read_child(struct decoder *decoder, struct input *input, ProtobufCMe
     if (!*element)
         return false;
 
-    struct input span;
+    struct input span = {0};
     bool read = weir_field_is(field, WEIR_FIELD_GROUP)
                     ? read_fields(decoder, input, *element, field->id, merging)
                     : read_delimited(decoder, input, &span) &&
@@ -212,7 +212,7 @@ static bool skip_group(struct decoder *decoder, struct input *input, uint32_t nu
 static bool skip_value(struct decoder *decoder, struct input *input, uint64_t tag)
 {
     uint64_t number;
-    struct input span;
+    struct input span = {0};
     switch (tag & 7) {
     case WEIR_WIRE_VARINT:
         return read_varint(decoder, input, &number);
@@ -276,7 +276,7 @@ static inline bool read_field(struct decoder *decoder, struct input *input,
     }
     if (field && type == WEIR_WIRE_LENGTH && weir_field_is_repeated(field) &&
         weir_field_is_number(field)) {
-        struct input run;
+        struct input run = {0};
         return (read_delimited(decoder, input, &run) && read_packed(decoder, run, message, field)) ||
                weir_fault_step(decoder->builder.fault, ".%s", field->name);
     }
