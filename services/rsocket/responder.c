@@ -154,7 +154,8 @@ void weir_responder_start(weir_server *server, weir_link *link)
     weir_rsocket_init_server(connection, &responder_role.events,
                              &(weir_rsocket_limits){.message_size = limits->message_bytes,
                                                     .streams = limits->calls + limits->streams,
-                                                    .setup = limits->greeting},
+                                                    .setup = limits->greeting,
+                                                    .silence = limits->silence},
                              weir_random(), weir_now(loop));
     weir_session_start(&responder->session, &responder_role, link);
     if (weir_session_is_closed(&responder->session))
