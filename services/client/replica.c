@@ -57,15 +57,19 @@ static void on_redial(weir_timer *timer)
     dial(WEIR_CONTAINER(timer, weir_replica, redial));
 }
 
+static void schedule_dial(weir_replica *replica)
+{
+    unsigned failures = replica->failed_dials++;
+    weir_timer_start(replica->scope.loop, &replica->redial,
+                     failures ? pause_after(&redial_backoff, failures - 1) : 0, on_redial);
+}
+
 /* Consumes `trouble`. */
 static void try_again(weir_replica *replica, weir_error *trouble)
 {
-    unsigned failures = replica->failed_dials++;
-
     weir_error_unref(replica->trouble);
     replica->trouble = trouble;
-    weir_timer_start(replica->scope.loop, &replica->redial,
-                     failures ? pause_after(&redial_backoff, failures - 1) : 0, on_redial);
+    schedule_dial(replica);
     weir_balancer_replica_lost(balancer_of(replica));
 }
 
@@ -91,7 +95,7 @@ static void on_draining(void *context)
     if (!replica)
         return;
     let_go(replica);
-    try_again(replica, weir_error_new(WEIR_UNAVAILABLE, "the server is stopping"));
+    schedule_dial(replica);
 }
 
 static void on_closed(void *context, const weir_error *error)
@@ -108,6 +112,10 @@ static void on_dialed(void *context, weir_link *link, weir_error *error)
 {
     static const weir_requester_events events = {on_ready, on_draining, on_closed};
     weir_replica *replica = context;
+    weir_balancer *balancer = balancer_of(replica);
+    const weir_client_options *options = &balancer->client->options;
+    weir_rsocket_limits limits = {.message_size = options->message_bytes,
+                                  .silence = options->silence};
 
     replica->dialer = NULL;
     if (error) {
@@ -118,7 +126,7 @@ static void on_dialed(void *context, weir_link *link, weir_error *error)
     connection->replica = replica;
     replica->connection = connection;
     connection->requester =
-        weir_requester_start(&balancer_of(replica)->scope, link, &events, connection);
+        weir_requester_start(&balancer->scope, link, &limits, &events, connection);
 }
 
 static void dial(weir_replica *replica)

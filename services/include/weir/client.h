@@ -23,6 +23,8 @@ typedef struct weir_client_options {
     weir_time deadline;     /* of a unary call whose context has none: 30 s. A stream has none. */
     weir_time connect_wait; /* how long a call waits for a server that will take it: 30 s */
     size_t most_calls;      /* waiting or in progress; more are WEIR_RESOURCE_EXHAUSTED: 500,000 */
+    size_t message_bytes;   /* a larger request or reply fails its own call: 32 MiB */
+    weir_time silence;      /* after which a server that says nothing is given up: 15 s */
     weir_client_interceptor interceptor;
     void *context; /* the interceptor's */
 } weir_client_options;
