@@ -1,41 +1,7 @@
-/* The sources that have one signal, or none. */
+/* The sources that never have an item. */
 #include "flux/operator.h"
 
 #include <weir/operators.h>
-
-struct just_recipe {
-    weir_flux flux;
-    weir_value item; /* kept */
-};
-
-static void just_pump(weir_stage *stage)
-{
-    const struct just_recipe *recipe = stage->recipe;
-    if (stage->demand == 0 || stage->draining)
-        return;
-    stage->draining = true;
-    weir_stage_emit(stage, recipe->item);
-    weir_stage_complete(stage);
-}
-
-static void just_release(weir_flux *recipe)
-{
-    weir_drop(((struct just_recipe *)recipe)->item);
-}
-
-weir_flux *weir_flux_just(weir_value item)
-{
-    static const weir_operator just = {.name = "just", .pump = just_pump, .release = just_release};
-    struct just_recipe *recipe = weir_recipe_new(&just, sizeof *recipe, NULL);
-    recipe->item = weir_keep(item);
-    return &recipe->flux;
-}
-
-weir_flux *weir_flux_empty(void)
-{
-    static const weir_operator empty = {.name = "empty", .start = weir_stage_complete};
-    return weir_flux_lift(NULL, &empty);
-}
 
 weir_flux *weir_flux_never(void)
 {

@@ -1,0 +1,43 @@
+/* Operators that answer when their source completes, or as soon as the answer is known. Most ask
+ * the source for everything at their own first request. weir/operators.h says what holds for all.
+ */
+#pragma once
+
+#include <weir/callbacks.h>
+
+WEIR_BEGIN
+
+/* The last total. With a `seed` of weir_none(), the first item is the first total, and an empty
+ * source gives an empty Mono. */
+weir_mono *weir_flux_reduce(weir_flux *source, weir_value seed, weir_reduce_fn reduce,
+                            void *context);
+
+weir_mono *weir_flux_count(weir_flux *source);
+weir_mono *weir_flux_collect_list(weir_flux *source);
+
+/* The first item, if there is one. */
+weir_mono *weir_flux_next(weir_flux *source);
+
+/* An empty source is WEIR_NOT_FOUND, or gives `fallback`. */
+weir_mono *weir_flux_last(weir_flux *source);
+weir_mono *weir_flux_last_or(weir_flux *source, weir_value fallback);
+
+/* The only item. A second one is WEIR_OUT_OF_RANGE. An empty source is WEIR_NOT_FOUND, or gives
+ * `fallback`, or nothing. */
+weir_mono *weir_flux_single(weir_flux *source);
+weir_mono *weir_flux_single_or(weir_flux *source, weir_value fallback);
+weir_mono *weir_flux_single_or_empty(weir_flux *source);
+
+/* Item `index`, from 0. Too short a source is WEIR_OUT_OF_RANGE, or gives `fallback`. */
+weir_mono *weir_flux_element_at(weir_flux *source, int64_t index);
+weir_mono *weir_flux_element_at_or(weir_flux *source, int64_t index, weir_value fallback);
+
+/* A boolean. These cancel the source as soon as they know it. */
+weir_mono *weir_flux_any(weir_flux *source, weir_predicate_fn test, void *context);
+weir_mono *weir_flux_all(weir_flux *source, weir_predicate_fn test, void *context);
+weir_mono *weir_flux_has_elements(weir_flux *source);
+
+/* No item: only the source's terminal signal. It needs no demand. */
+weir_mono *weir_flux_then(weir_flux *source);
+
+WEIR_END

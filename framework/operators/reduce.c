@@ -1,0 +1,112 @@
+/* Operators that fold their items into a total. */
+#include "operators/arguments.h"
+
+struct fold {
+    weir_stage stage;
+    weir_value total; /* kept; none before the first item, unless there is a seed */
+    weir_sink into_total;
+};
+
+static void set_total(weir_stage *stage, weir_value total)
+{
+    weir_replace(&((struct fold *)stage)->total, total);
+}
+
+/* Returns false if the callback ended the stream, or wants to. */
+static inline bool fold_in(struct fold *self, weir_value item)
+{
+    const weir_arguments *arguments = weir_arguments_of(&self->stage);
+    if (WEIR_UNLIKELY(weir_is_none(self->total))) {
+        self->total = weir_keep(item);
+        return true;
+    }
+    weir_value total = weir_keep(self->total); /* the callback may read it after it emits */
+    self->into_total.state = WEIR_SINK_OPEN;
+    arguments->reduce(arguments->context, total, item, &self->into_total);
+    weir_drop(total);
+    return !weir_stage_raised(&self->stage) && self->into_total.state != WEIR_SINK_COMPLETE;
+}
+
+static void fold_prepare(weir_stage *stage)
+{
+    struct fold *self = (struct fold *)stage;
+    self->total = weir_keep(weir_arguments_of(stage)->value);
+    self->into_total = (weir_sink){set_total, stage};
+}
+
+static void fold_destroy(weir_stage *stage)
+{
+    weir_drop(((struct fold *)stage)->total);
+}
+
+/* ---- reduce ---- */
+
+static void reduce_start(weir_stage *stage)
+{
+    fold_prepare(stage);
+    weir_start_lazily(stage);
+}
+
+static void reduce_complete(weir_stage *stage)
+{
+    struct fold *self = (struct fold *)stage;
+    if (weir_is_none(self->total))
+        weir_stage_complete(stage);
+    else
+        weir_stage_resolve(stage, self->total);
+}
+
+static void reduce_next(weir_stage *stage, weir_value item)
+{
+    if (WEIR_UNLIKELY(!fold_in((struct fold *)stage, item)))
+        reduce_complete(stage);
+}
+
+static const weir_operator reduce_operator = {
+    .name = "reduce",
+    .size = sizeof(struct fold),
+    .start = reduce_start,
+    .next = reduce_next,
+    .complete = reduce_complete,
+    .request = weir_request_everything,
+    .destroy = fold_destroy,
+    .release = weir_arguments_release,
+};
+
+weir_mono *weir_flux_reduce(weir_flux *source, weir_value seed, weir_reduce_fn reduce,
+                            void *context)
+{
+    weir_arguments arguments = {.reduce = reduce, .context = context, .value = seed};
+    return weir_flux_as_mono(weir_flux_make(source, &reduce_operator, arguments));
+}
+
+/* ---- count ---- */
+
+struct count {
+    weir_stage stage;
+    int64_t count;
+};
+
+static void count_next(weir_stage *stage, weir_value item)
+{
+    ((struct count *)stage)->count++;
+}
+
+static void count_complete(weir_stage *stage)
+{
+    weir_stage_resolve(stage, weir_int(((struct count *)stage)->count));
+}
+
+static const weir_operator count_operator = {
+    .name = "count",
+    .size = sizeof(struct count),
+    .start = weir_start_lazily,
+    .next = count_next,
+    .complete = count_complete,
+    .request = weir_request_everything,
+};
+
+weir_mono *weir_flux_count(weir_flux *source)
+{
+    return weir_flux_as_mono(weir_flux_lift(source, &count_operator));
+}
