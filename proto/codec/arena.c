@@ -4,7 +4,9 @@
 
 #define MIB ((size_t)1 << 20)
 
-enum { FIRST_CHUNK = 1024 };
+enum {
+    FIRST_CHUNK = 1024
+};
 
 /* An empty sub-message is two bytes on the wire and a whole struct in memory, so the cap follows
  * the input's size only as far as honest messages need. */

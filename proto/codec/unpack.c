@@ -156,8 +156,11 @@ static bool finish_entry(struct decoder *decoder, ProtobufCMessage *message, con
 {
     const weir_field *value = weir_map_value(map);
     void **element = weir_field_member(entry, value);
-    if (value->type == PROTOBUF_C_TYPE_MESSAGE)
+    if (value->type == PROTOBUF_C_TYPE_MESSAGE) {
+        if (decoder->builder.depth + 2 > WEIR_MAX_NESTING)
+            return weir_fault_too_deep(decoder->builder.fault, WEIR_INVALID_ARGUMENT);
         *element = (void *)weir_element_message(value, element);
+    }
     if (weir_field_elements(message, map).count != 2)
         return true;
     struct unsorted_map *unsorted = weir_builder_take(&decoder->builder, sizeof *unsorted);
@@ -277,7 +280,8 @@ static inline bool read_field(struct decoder *decoder, struct input *input,
     if (field && type == WEIR_WIRE_LENGTH && weir_field_is_repeated(field) &&
         weir_field_is_number(field)) {
         struct input run = {0};
-        return (read_delimited(decoder, input, &run) && read_packed(decoder, run, message, field)) ||
+        return (read_delimited(decoder, input, &run) &&
+                read_packed(decoder, run, message, field)) ||
                weir_fault_step(decoder->builder.fault, ".%s", field->name);
     }
     return read_unknown(decoder, input, message, tag);

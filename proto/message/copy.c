@@ -35,7 +35,8 @@ static bool measure_field(struct measure *measure, const ProtobufCMessage *messa
 {
     weir_elements elements = weir_field_elements(message, field);
     if (elements.count > 0 && !elements.first)
-        return weir_fault_no_data(&measure->fault) || weir_fault_in_field(&measure->fault, field, 0);
+        return weir_fault_no_data(&measure->fault) ||
+               weir_fault_in_field(&measure->fault, field, 0);
     if (weir_field_is_repeated(field))
         measure->size += padded(elements.count * weir_element_size(field));
     for (size_t i = 0; !weir_field_is_number(field) && i < elements.count; i++) {

@@ -45,7 +45,9 @@ static int compare_ranked(const void *left, const void *right)
 
 size_t weir_map_normalise(const weir_field *map, void **entries, size_t count)
 {
-    enum { ON_STACK = 32 };
+    enum {
+        ON_STACK = 32
+    };
     struct ranked few[ON_STACK];
     struct ranked *ranks = count <= ON_STACK ? few : weir_alloc(count * sizeof *ranks);
     for (size_t i = 0; i < count; i++)

@@ -9,7 +9,9 @@
 #include "plugin/comments.h"
 #include "plugin/print.h"
 
-enum { FEATURE_PROTO3_OPTIONAL = 1 };
+enum {
+    FEATURE_PROTO3_OPTIONAL = 1
+};
 
 static const char usage[] = "protoc-gen-weir is run by protoc, or by weir_generate() in CMake:\n\n"
                             "    protoc --weir_out=generated -I protos protos/shop.proto\n";
@@ -153,12 +155,15 @@ static weir_error *generate(weir_buffer *out, const Weir__Descriptor__PluginRequ
 
 static weir_error *read_request(weir_value *request)
 {
-    enum { CHUNK = 65536 };
+    enum {
+        CHUNK = 65536
+    };
     weir_buffer input = {0};
     for (size_t got = 1; got > 0; input.size += got)
         got = fread(weir_buffer_reserve(&input, CHUNK), 1, CHUNK, stdin);
-    weir_error *error = weir_message_decode(
-        WEIR_PROTOBUF, &weir__descriptor__plugin_request__descriptor, input.data, input.size, request);
+    weir_error *error =
+        weir_message_decode(WEIR_PROTOBUF, &weir__descriptor__plugin_request__descriptor,
+                            input.data, input.size, request);
     weir_buffer_free(&input);
     return error;
 }

@@ -8,9 +8,21 @@
 #include "plugin/comments.h"
 
 /* The numbers of descriptor.proto's lists, for source paths. */
-enum { FILE_MESSAGES = 4, FILE_ENUMS = 5, FILE_SERVICES = 6 };
-enum { MESSAGE_FIELDS = 2, MESSAGE_MESSAGES = 3, MESSAGE_ENUMS = 4, MESSAGE_ONEOFS = 8 };
-enum { ENUM_VALUES = 2, SERVICE_METHODS = 2 };
+enum {
+    FILE_MESSAGES = 4,
+    FILE_ENUMS = 5,
+    FILE_SERVICES = 6
+};
+enum {
+    MESSAGE_FIELDS = 2,
+    MESSAGE_MESSAGES = 3,
+    MESSAGE_ENUMS = 4,
+    MESSAGE_ONEOFS = 8
+};
+enum {
+    ENUM_VALUES = 2,
+    SERVICE_METHODS = 2
+};
 
 struct weir_model_entry {
     const void *descriptor;
@@ -106,12 +118,14 @@ static void join_oneof(struct reader *reader, weir_model_message *message, size_
     weir_model_field *field = &message->fields[index];
     uint32_t which = message->source->fields[index]->oneof_index;
     const char *name = message->source->oneofs[which]->name;
-    const char *macro = weir_text("%s__%s", message->type.macro, weir_upper(weir_symbol_case(name)));
+    const char *macro =
+        weir_text("%s__%s", message->type.macro, weir_upper(weir_symbol_case(name)));
     weir_model_oneof *oneof = &message->oneofs[which];
     if (!oneof->first) {
         oneof->first = field;
         oneof->member = weir_names_claim(members, weir_text("%s_case", weir_symbol_case(name)));
-        oneof->type = claim(reader, weir_text("%s__%sCase", message->type.name, weir_type_case(name)));
+        oneof->type =
+            claim(reader, weir_text("%s__%sCase", message->type.name, weir_type_case(name)));
         oneof->not_set = claim(reader, weir_text("%s__NOT_SET", macro));
     }
     field->oneof = oneof;
@@ -195,7 +209,7 @@ static void add_methods(struct reader *reader, weir_model_service *service,
 /* Claims every name that is made from the service's, or none. */
 static const char *claim_service_name(struct reader *reader, const char *name)
 {
-    static const char *const suffixes[] = {"",       "_interface", "_handlers",    "_connect",
+    static const char *const suffixes[] = {"",       "_interface", "_handlers",   "_connect",
                                            "_close", "_client",    "_from_client"};
     for (size_t i = 0; i < WEIR_COUNT(suffixes); i++) {
         const char *wanted = weir_text("%s%s", name, suffixes[i]);

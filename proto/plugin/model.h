@@ -71,7 +71,7 @@ typedef struct weir_model_method {
 
 typedef struct weir_model_service {
     const weir_interface *descriptor;
-    const char *name; /* shop_orders, the client's type and the stem of the rest */
+    const char *name;  /* shop_orders, the client's type and the stem of the rest */
     const char *macro; /* SHOP_ORDERS_ENDPOINTS */
     weir_model_method *methods;
     size_t method_count;

@@ -25,8 +25,8 @@ static void print_enum(weir_buffer *out, const weir_model_enum *values)
     const char *symbol = values->type.symbol;
     weir_print(out, "static const ProtobufCEnumValue %s__values[] = {\n", symbol);
     for (unsigned i = 0; i < built->n_values; i++)
-        weir_print(out, "    {\"%s\", \"%s__%s\", %d},\n", built->values[i].name, values->type.macro,
-                   built->values[i].name, built->values[i].value);
+        weir_print(out, "    {\"%s\", \"%s__%s\", %d},\n", built->values[i].name,
+                   values->type.macro, built->values[i].name, built->values[i].value);
     weir_print(out, "};\n\nstatic const ProtobufCEnumValueIndex %s__by_name[] = {\n", symbol);
     for (unsigned i = 0; i < built->n_value_names; i++)
         weir_print(out, "    {\"%s\", %u},\n", built->values_by_name[i].name,
@@ -43,7 +43,8 @@ static void print_enum(weir_buffer *out, const weir_model_enum *values)
                "    .n_values = %u,\n    .values = %s__values,\n"
                "    .n_value_names = %u,\n    .values_by_name = %s__by_name,\n"
                "    .n_value_ranges = %u,\n    .value_ranges = %s__ranges,\n};\n\n",
-               built->n_values, symbol, built->n_value_names, symbol, built->n_value_ranges, symbol);
+               built->n_values, symbol, built->n_value_names, symbol, built->n_value_ranges,
+               symbol);
 }
 
 static void print_default_array(weir_buffer *out, const weir_model_message *message,
@@ -71,9 +72,10 @@ static void print_field(weir_buffer *out, const weir_model_message *message,
                         const weir_model_field *field)
 {
     static const char *const labels[] = {"REQUIRED", "OPTIONAL", "REPEATED", "NONE"};
-    static const char *const types[] = {
-        "INT32",  "SINT32",  "SFIXED32", "INT64",  "SINT64", "SFIXED64", "UINT32", "FIXED32", "UINT64",
-        "FIXED64", "FLOAT", "DOUBLE", "BOOL", "ENUM", "STRING", "BYTES", "MESSAGE"};
+    static const char *const types[] = {"INT32",    "SINT32", "SFIXED32", "INT64",  "SINT64",
+                                        "SFIXED64", "UINT32", "FIXED32",  "UINT64", "FIXED64",
+                                        "FLOAT",    "DOUBLE", "BOOL",     "ENUM",   "STRING",
+                                        "BYTES",    "MESSAGE"};
     const weir_field *built = field->descriptor;
     const char *json_name = weir_field_json_name(built);
     weir_print(out,

@@ -24,10 +24,11 @@ static void print_field_completion(weir_buffer *out, const weir_model_message *m
         return;
     weir_print(out, "    if (%s)\n        message->%s = 1;\n", is_given(field), field->quantifier);
     if (descriptor->default_value)
-        weir_print(out,
-                   "    if (!message->%s)\n"
-                   "        message->%s = ((const %s *)weir_message_default(&%s__descriptor))->%s;\n",
-                   field->quantifier, member, message->type.name, message->type.symbol, member);
+        weir_print(
+            out,
+            "    if (!message->%s)\n"
+            "        message->%s = ((const %s *)weir_message_default(&%s__descriptor))->%s;\n",
+            field->quantifier, member, message->type.name, message->type.symbol, member);
 }
 
 static void print_oneof_check(weir_buffer *out, const weir_model_message *message,

@@ -36,14 +36,14 @@ static const char *request_parameter(const weir_model_method *method)
 /* The comment from the .proto file, and the types that the C signature does not show. */
 static const char *method_comment(const weir_model_method *method)
 {
-    const char *takes =
-        streams_requests(method)
-            ? weir_text("Consumes a stream of %s. ", method->request->type.name)
-            : "";
-    const char *gives = is_fire_and_forget(method)
-                            ? "Fire-and-forget."
-                            : weir_text("Gives %s %s.", streams_replies(method) ? "a stream of" : "one",
-                                        method->reply->type.name);
+    const char *takes = streams_requests(method)
+                            ? weir_text("Consumes a stream of %s. ", method->request->type.name)
+                            : "";
+    const char *gives =
+        is_fire_and_forget(method)
+            ? "Fire-and-forget."
+            : weir_text("Gives %s %s.", streams_replies(method) ? "a stream of" : "one",
+                        method->reply->type.name);
     return weir_text("%s%s%s%s", method->comment, *method->comment ? "\n\n" : "", takes, gives);
 }
 
@@ -90,11 +90,10 @@ static void print_client(weir_buffer *out, const char *name)
 
 static void print_stub(weir_buffer *out, const char *service, const weir_model_method *method)
 {
-    const char *call =
-        weir_text("weir_client_%s(\n        %s_client(client), &%s_interface.methods[%zu], %s)",
-                  streams_requests(method) ? "channel" : "call", service, service,
-                  method->descriptor->index,
-                  streams_requests(method) ? "requests" : "weir_message(request)");
+    const char *call = weir_text(
+        "weir_client_%s(\n        %s_client(client), &%s_interface.methods[%zu], %s)",
+        streams_requests(method) ? "channel" : "call", service, service, method->descriptor->index,
+        streams_requests(method) ? "requests" : "weir_message(request)");
     weir_print_comment(out, "", method_comment(method));
     weir_print(out, "static inline %s%s(%s *client, %s)\n{\n    return %s;\n}\n\n",
                stub_result(method), method->stub, service, request_parameter(method),
@@ -172,9 +171,9 @@ static const char *print_skeleton_handler(weir_buffer *out, weir_names *names,
                                           const weir_model_method *method)
 {
     const char *service = strrchr(weir_text(".%s", method->descriptor->interface->name), '.') + 1;
-    const char *name = weir_names_claim(
-        names, weir_text("serve_%s_%s", weir_snake_case(service),
-                         weir_snake_case(method->descriptor->short_name)));
+    const char *name =
+        weir_names_claim(names, weir_text("serve_%s_%s", weir_snake_case(service),
+                                          weir_snake_case(method->descriptor->short_name)));
     weir_print_comment(out, "", method_comment(method));
     weir_print(out, "static %s%s(void *state, weir_call *call, %s)\n{\n", handler_result(method),
                name, request_parameter(method));
@@ -213,7 +212,8 @@ void weir_print_skeleton(weir_buffer *out, const weir_model_file *const *files, 
         for (size_t j = 0; j < files[i]->service_count; j++)
             print_skeleton_service(out, &table, &names, &files[i]->services[j]);
     }
-    weir_print(out, "static const weir_endpoints endpoints[] = {\n%s};\n", weir_buffer_text(&table));
+    weir_print(out, "static const weir_endpoints endpoints[] = {\n%s};\n",
+               weir_buffer_text(&table));
     weir_buffer_free(&table);
     weir_names_clear(&names);
 }

@@ -1,12 +1,19 @@
 #include <stdlib.h>
 
-#include "json/number.h"
 #include "schema/loader.h"
+#include "json/number.h"
 
 /* From FieldDescriptorProto. */
-enum { LABEL_OPTIONAL = 1, LABEL_REQUIRED = 2, LABEL_REPEATED = 3, TYPE_GROUP = 10 };
+enum {
+    LABEL_OPTIONAL = 1,
+    LABEL_REQUIRED = 2,
+    LABEL_REPEATED = 3,
+    TYPE_GROUP = 10
+};
 
-enum { MAX_FIELD_NUMBER = (1 << 29) - 1 };
+enum {
+    MAX_FIELD_NUMBER = (1 << 29) - 1
+};
 
 /* By FieldDescriptorProto.Type, which starts at 1. */
 static const ProtobufCType types[] = {

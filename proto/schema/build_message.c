@@ -3,7 +3,9 @@
 
 #include "schema/loader.h"
 
-enum { WORD = 8 };
+enum {
+    WORD = 8
+};
 
 /* Every member takes whole words. A oneof has a word for its case, and room for any value. */
 static size_t lay_out(weir_schema *schema, const Weir__Descriptor__Message *source,
@@ -91,6 +93,15 @@ static bool is_map_entry(const ProtobufCMessageDescriptor *type)
            key == PROTOBUF_C_TYPE_STRING;
 }
 
+static bool is_oneof_of(const ProtobufCMessageDescriptor *type, unsigned count)
+{
+    for (unsigned i = 0; i < type->n_fields; i++) {
+        if (!weir_field_is_in_oneof(&type->fields[i]))
+            return false;
+    }
+    return type->n_fields == count;
+}
+
 static bool is_unwrapped(const char *name)
 {
     static const char *const names[] = {
@@ -119,7 +130,7 @@ static weir_json_form json_form(const ProtobufCMessageDescriptor *type)
         return WEIR_JSON_DURATION;
     if (is_pair_of(type, PROTOBUF_C_TYPE_STRING, PROTOBUF_C_TYPE_BYTES) && strcmp(name, "Any") == 0)
         return WEIR_JSON_ANY;
-    if (type->n_fields == 6 && strcmp(name, "Value") == 0)
+    if (is_oneof_of(type, 6) && strcmp(name, "Value") == 0)
         return WEIR_JSON_VALUE;
     if (type->n_fields == 1 && strcmp(name, "FieldMask") == 0 &&
         weir_field_is_repeated(type->fields) && type->fields->type == PROTOBUF_C_TYPE_STRING)

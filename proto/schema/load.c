@@ -5,7 +5,9 @@
 #include "codec/codec.h"
 #include "schema/loader.h"
 
-enum { MAX_NAME = 1024 };
+enum {
+    MAX_NAME = 1024
+};
 
 void *weir_schema_take(weir_schema *schema, size_t count, size_t size)
 {

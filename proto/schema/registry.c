@@ -24,8 +24,8 @@ static const ProtobufCMessageDescriptor *find_in_file(const weir_proto_file *fil
     return NULL;
 }
 
-const ProtobufCMessageDescriptor *weir_find_message_type(const ProtobufCMessageDescriptor *neighbour,
-                                                         const char *name)
+const ProtobufCMessageDescriptor *
+weir_find_message_type(const ProtobufCMessageDescriptor *neighbour, const char *name)
 {
     const weir_schema *schema = weir_traits_of(neighbour)->schema;
     if (schema)

@@ -4,5 +4,5 @@
 #include <weir/descriptor.h>
 
 /* The type with this full name, in the same schema as `neighbour`; NULL if there is none. */
-const ProtobufCMessageDescriptor *weir_find_message_type(const ProtobufCMessageDescriptor *neighbour,
-                                                         const char *name);
+const ProtobufCMessageDescriptor *
+weir_find_message_type(const ProtobufCMessageDescriptor *neighbour, const char *name);

@@ -5,7 +5,9 @@
 #include <weir/operators.h>
 
 /* More than a message of the default size limit can carry. */
-enum { MOST_COLLECTED = 32 << 20 };
+enum {
+    MOST_COLLECTED = 32 << 20
+};
 
 struct field_recipe {
     weir_flux flux;

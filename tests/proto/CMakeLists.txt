@@ -2,3 +2,10 @@ add_library(test_protos STATIC)
 target_link_libraries(test_protos PUBLIC weir::weir)
 weir_generate(test_protos PROTOS protos/modern.proto protos/legacy.proto protos/awkward.proto)
 target_include_directories(test_protos PUBLIC ${PROJECT_SOURCE_DIR}/services/include)
+
+# Debian's python3-protobuf is for Debian's Python, which need not be the first on the PATH.
+find_program(WEIR_PROTOBUF_PYTHON python3 HINTS /usr/bin REQUIRED)
+add_executable(convert convert.c)
+target_link_libraries(convert PRIVATE test_protos weir_internals)
+add_test(NAME proto.agreement COMMAND ${WEIR_PROTOBUF_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/agreement.py
+    $<TARGET_FILE:convert> --protoc ${WEIR_PROTOC})
