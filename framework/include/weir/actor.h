@@ -1,11 +1,12 @@
 /* Actors: state, a bounded mailbox and a loop.
  *
- * An actor's callbacks run on its loop, one at a time and never inside a call that you make, so its
- * state needs no lock. Messages are handled in the order in which they were accepted.
+ * An actor's callbacks run on its loop, one at a time and never inside a tell, an ask or a spawn,
+ * so its state needs no lock. Messages are handled in the order in which they were accepted.
  *
  * A `weir_actor *` is a counted reference. It stays good across restarts, and after the actor has
  * died or its loop has been freed. Dropping the last one does not stop the actor. Functions borrow
- * their actors, keep their values, and are for any thread, except those that take `self`. */
+ * their actors, keep their values, and are for any thread, except those that take `self`.
+ * A NULL actor counts as dead, so what weir_actor_find() returns needs no check. */
 #pragma once
 
 #include <weir/flux.h>
@@ -41,7 +42,7 @@ typedef struct weir_actor_type {
 typedef struct weir_actor_options {
     weir_value argument;  /* for each `start` */
     weir_loop *loop;      /* where it runs [the loop of its scope or supervisor] */
-    uint32_t mailbox;     /* how many tells and asks may wait [65536] */
+    uint32_t mailbox;     /* how much mail may wait, up to 2^30 [65536] */
     weir_restart restart; /* under a supervisor [WEIR_PERMANENT] */
 } weir_actor_options;
 
@@ -49,7 +50,8 @@ typedef struct weir_actor_options {
 
 /* An actor that is never restarted, and dies at the latest when `scope` ends; the scope's release
  * waits for that. The caller owns the reference. `options` may be NULL. Call it on the scope's
- * thread, or from any thread with a weir_loop_scope() and no `loop` in the options. */
+ * thread, or from any thread with a weir_loop_scope() and no `loop` in the options. In a scope
+ * that has ended, or is more than 2,048 levels deep, the actor is dead at once. */
 weir_actor *weir_actor_spawn(weir_scope *scope, const weir_actor_type *type,
                              const weir_actor_options *options) WEIR_MUST_USE;
 
@@ -59,7 +61,8 @@ void weir_actor_unref(weir_actor *actor); /* accepts NULL */
 /* Ends the actor's life normally, once it has handled the mail that it has now. */
 void weir_actor_stop(weir_actor *actor);
 
-/* Ends its life before it handles any more. `reason` is consumed, and NULL for a normal end. */
+/* Ends its life before it handles any more, even if it is still starting. `reason` is consumed, and
+ * NULL for a normal end. It does nothing to an actor that is waiting for a restart. */
 void weir_actor_exit(weir_actor *actor, weir_error *reason);
 
 /* Like a normal exit, but its supervisor lets it go, whatever its kind. */
@@ -71,7 +74,7 @@ weir_mono *weir_actor_watch(weir_actor *actor);
 /* ---- Sending ---- */
 
 /* Returns WEIR_OK, WEIR_RESOURCE_EXHAUSTED if the mailbox is full, or WEIR_UNAVAILABLE if the actor
- * is dead. A NULL actor is dead. */
+ * is dead. */
 weir_code weir_actor_tell(weir_actor *actor, weir_value message);
 
 /* Each subscription asks once. It fails with a code of weir_actor_tell(), with WEIR_UNAVAILABLE if
@@ -79,16 +82,16 @@ weir_code weir_actor_tell(weir_actor *actor, weir_value message);
  * WEIR_FOREVER. A question whose asker has left before its turn is skipped. */
 weir_mono *weir_actor_ask(weir_actor *actor, weir_value question, weir_time timeout);
 
-/* The same for a stream. The actor's Flux is asked only for what the subscriber requests, and for
- * at most 256 items at a time. */
+/* The same for a stream. The actor's Flux is asked only for what the subscriber requests, and at
+ * most 4,096 items, or about 2 MiB, are on their way at a time. */
 weir_flux *weir_actor_ask_stream(weir_actor *actor, weir_value question);
 
 /* Completes once the actor has started, and has handled the mail sent before the subscription. */
 weir_mono *weir_actor_sync(weir_actor *actor);
 
-/* Tells the actor each item of `source`, which it consumes, and stays at most 64 items ahead of it.
- * It completes when all are handled, and fails if the source does or the actor dies. A full mailbox
- * refuses a new pipe, but never an item of one that has begun. */
+/* Tells the actor each item of `source`, which it consumes, and stays at most 64 items, or half
+ * its mailbox, ahead of it. It completes when all are handled, and fails if the source does or the
+ * actor dies. A full mailbox refuses a new pipe, but never an item of one that has begun. */
 weir_mono *weir_actor_pipe(weir_actor *actor, weir_flux *source);
 
 /* How many messages and questions in this process have found nobody to handle them. */
@@ -101,7 +104,7 @@ weir_actor *weir_as_actor(weir_value value);
 /* ---- Names ---- */
 
 /* Gives the actor a name, unique in the process, until it dies. Fails if the name is taken, or if
- * the actor has one or is dead. */
+ * the actor has another or is dead. */
 weir_error *weir_actor_register(weir_actor *actor, const char *name) WEIR_MUST_USE;
 
 /* A reference for the caller to own, or NULL. */
@@ -112,7 +115,7 @@ weir_actor *weir_actor_find(const char *name) WEIR_MUST_USE;
 /* The scope of this life. It ends with the life, and is released before the state goes. */
 weir_scope *weir_actor_scope(weir_actor *self);
 
-/* A message that the actor has arranged for itself. It needs no room in the mailbox, and is never
+/* A message that the actor has arranged for itself. A full mailbox does not refuse it. It is never
  * received after it is cancelled, nor in a later life.
  *
  * `handle` is NULL, or points at a variable that starts as NULL and outlasts the notice, such as a
@@ -122,7 +125,7 @@ typedef struct weir_notice weir_notice;
 
 void weir_actor_after(weir_actor *self, weir_time delay, weir_value message, weir_notice **handle);
 
-/* A tick that falls due while the last one still waits is skipped. */
+/* `period` is above zero. A tick that falls due while the last one still waits is skipped. */
 void weir_actor_every(weir_actor *self, weir_time period, weir_value message, weir_notice **handle);
 
 /* Sends a weir_down when `other` is dead. It follows whatever `other` told this actor. */
@@ -140,7 +143,8 @@ extern const weir_type weir_actor_reference_type, weir_down_type;
 /* ---- Supervisors ----
  * A supervisor is an actor that starts its children in the order in which they were added, each
  * once the one before has started, restarts them as its policy says, and stops them in reverse
- * order. When it gives up it fails, and its own supervisor decides. Each of these returns a
+ * order. When it gives up it fails, and its own supervisor decides. Its mail waits while a child
+ * is starting in turn, so weir_actor_sync() tells when its children have. Each of these returns a
  * reference for the caller to own. `policy` and `options` may be NULL. */
 
 /* The root of a tree, as by weir_actor_spawn(). */
