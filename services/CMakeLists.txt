@@ -1,5 +1,5 @@
 weir_library(services
-    DIRS metrics endpoint builtin rsocket host testing
+    DIRS metrics endpoint builtin rsocket host client testing
     USES weir_proto weir_transport)
 
 file(GLOB protos CONFIGURE_DEPENDS protos/weir/*.proto)
