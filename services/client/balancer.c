@@ -93,14 +93,15 @@ void weir_balancer_leave(weir_balancer *balancer, weir_waiter *waiter)
 void weir_balancer_wake(weir_balancer *balancer)
 {
     /* Those that have to wait again join the queue behind `last`, in their old order. */
-    weir_waiter last = {0};
-    weir_balancer_wait(balancer, &last);
-    while (last.prev) {
+    weir_waiter *last = weir_alloc(sizeof *last);
+    weir_balancer_wait(balancer, last);
+    while (last->prev) {
         weir_waiter *waiter = balancer->waiting;
         weir_balancer_leave(balancer, waiter);
         if (waiter->wake)
             waiter->wake(waiter);
     }
+    weir_free(last);
 }
 
 static bool has_ready_replica(const weir_balancer *balancer)
