@@ -74,8 +74,13 @@ static void close_if_retired(weir_session *session)
 
 static void review(weir_session *session)
 {
+    weir_requester *requester = (weir_requester *)session;
+
+    if (requester->events->buffered)
+        requester->events->buffered(requester->context,
+                                    weir_rsocket_buffered(&session->connection));
     if (session->floods)
-        step_aside((weir_requester *)session, "the connection is held up by a slow reader");
+        step_aside(requester, "the connection is held up by a slow reader");
     close_if_retired(session);
 }
 
@@ -136,9 +141,4 @@ void weir_requester_close(weir_requester *requester)
 size_t weir_requester_calls(const weir_requester *requester)
 {
     return requester->session.connection.streams.count + requester->unwritten;
-}
-
-size_t weir_requester_buffered(const weir_requester *requester)
-{
-    return weir_rsocket_buffered(&requester->session.connection);
 }

@@ -24,6 +24,9 @@ typedef struct weir_requester_events {
     /* Once, last, whoever closed it, and possibly without `ready`. The requester must not be used
      * again. `error` is borrowed, and says why. */
     void (*closed)(void *context, const weir_error *error);
+
+    /* Optional. Follows reads and writes, with the bytes that the connection holds, in and out. */
+    void (*buffered)(void *context, size_t bytes);
 } weir_requester_events;
 
 /* Takes a link that has not started. No event comes before this returns, unless `scope` has ended.
@@ -62,9 +65,6 @@ void weir_requester_call(weir_requester *requester, weir_stage *stage, const wei
 
 /* How many calls are in progress. */
 size_t weir_requester_calls(const weir_requester *requester);
-
-/* The bytes that the connection holds, in and out. */
-size_t weir_requester_buffered(const weir_requester *requester);
 
 /* The credit that is outstanding for the replies of `input`, or 0 if that is no call made here. */
 uint64_t weir_requester_credit(const weir_stage *input);

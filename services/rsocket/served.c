@@ -62,11 +62,10 @@ void weir_served_pull(weir_exchange *exchange, uint32_t count)
     weir_call_request(&weir_served_of(&exchange->stream)->call, count);
 }
 
-static void abandon(weir_served *served, const weir_error *error)
+void weir_served_on_credit(weir_rsocket_stream *stream)
 {
-    weir_outbound_leave(&served->exchange);
-    weir_bodies_close(served, error);
-    weir_call_cancel(&served->call);
+    weir_call_set_credit(&weir_served_of(stream)->call, stream->send_credit);
+    weir_outbound_wake(stream);
 }
 
 void weir_served_on_cancel(weir_rsocket_stream *stream)
@@ -80,9 +79,12 @@ void weir_served_on_cancel(weir_rsocket_stream *stream)
 
 void weir_served_on_error(weir_rsocket_stream *stream, uint32_t code, weir_bytes reason)
 {
+    weir_served *served = weir_served_of(stream);
     weir_error *error = weir_status_parse(code, reason, NULL, false);
 
-    abandon(weir_served_of(stream), error);
+    weir_outbound_leave(&served->exchange);
+    weir_bodies_close(served, error);
+    weir_call_cancel(&served->call);
     weir_error_unref(error);
 }
 
@@ -132,7 +134,7 @@ static void run(weir_served *served, const weir_rsocket_request *request)
     else
         weir_call_start(call, request->data.data, request->data.size);
     if (served->streams_replies)
-        weir_outbound_wake(&served->exchange.stream);
+        weir_served_on_credit(&served->exchange.stream);
 }
 
 void weir_served_start(weir_session *session, weir_connection *connection,

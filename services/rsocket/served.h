@@ -26,6 +26,7 @@ void weir_served_start(weir_session *session, weir_connection *connection,
 void weir_served_pull(weir_exchange *exchange, uint32_t count);
 
 /* The core's events. */
+void weir_served_on_credit(weir_rsocket_stream *stream);
 void weir_served_on_cancel(weir_rsocket_stream *stream);
 void weir_served_on_error(weir_rsocket_stream *stream, uint32_t code, weir_bytes reason);
 
