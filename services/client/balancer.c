@@ -183,6 +183,7 @@ static void balancer_destroy(weir_stage *stage)
 {
     weir_balancer *balancer = (weir_balancer *)stage;
     weir_error_unref(balancer->trouble);
+    weir_edges_free(&balancer->edges);
     weir_client_unref(balancer->client);
 }
 

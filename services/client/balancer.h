@@ -3,6 +3,7 @@
 
 #include "client/client.h"
 #include "client/replica.h"
+#include "metrics/edges.h"
 
 /* Embedded in a call. */
 typedef struct weir_waiter {
@@ -20,6 +21,7 @@ typedef struct weir_balancer {
     weir_waiter *waiting;
     size_t calls; /* waiting or in progress */
     unsigned retry_budget;
+    weir_edges edges;
 } weir_balancer;
 
 /* Sets `client->balancer`, which stays set until its scope ends. */

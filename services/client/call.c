@@ -31,6 +31,10 @@ struct call {
     weir_timer deadline; /* the default one; a deadline in the context has a timer of its own */
     weir_timer pause;    /* between attempts, or to limit a wait */
     weir_time give_up;   /* when to stop waiting and resending; 0 until there is need */
+    weir_meter *meter;
+    weir_flow replies;
+    weir_time began;
+    weir_code outcome; /* of a failure */
     uint16_t attempts;
     uint8_t retries;
     bool begun;
@@ -51,6 +55,7 @@ static void fail(struct call *self, weir_error *cause, bool not_processed)
     weir_error fields = *cause;
     fields.origin = self->remote.method->name;
     fields.not_processed = not_processed;
+    self->outcome = fields.code;
     weir_stage_fail(&self->stage, weir_error_from(&fields));
     weir_error_unref(cause);
 }
@@ -58,6 +63,41 @@ static void fail(struct call *self, weir_error *cause, bool not_processed)
 static void fail_unsent(struct call *self, weir_error *cause)
 {
     fail(self, cause, self->retries == 0);
+}
+
+/* ---- Metrics ---- */
+
+static void note_demand(struct call *self)
+{
+    if (!self->replies.meter)
+        return;
+    weir_flow_set_credit(&self->replies, weir_requester_credit(self->stage.up));
+    weir_flow_want(&self->replies, self->stage.demand > 0, weir_stage_loop(&self->stage));
+}
+
+static void begin_metering(struct call *self)
+{
+    weir_loop *loop = weir_stage_loop(&self->stage);
+    const weir_method *method = self->remote.method;
+
+    self->began = weir_now(loop);
+    self->meter = weir_edges_find(&self->balancer->edges, loop, client_of(self)->target, method);
+    weir_meter_begin(self->meter);
+    if (weir_shape_streams_replies(method->shape))
+        weir_flow_open(&self->replies, &self->meter->replies, loop);
+    note_demand(self);
+}
+
+static void end_metering(struct call *self)
+{
+    weir_loop *loop = weir_stage_loop(&self->stage);
+    weir_time now = weir_now(loop);
+    bool got_its_reply = self->answered && !self->replies.meter;
+
+    if (self->stage.ended == WEIR_STAGE_CANCELLED && !got_its_reply)
+        self->outcome = now < self->remote.deadline ? WEIR_CANCELLED : WEIR_DEADLINE_EXCEEDED;
+    weir_meter_end(self->meter, self->outcome, now - self->began);
+    weir_flow_close(&self->replies, loop);
 }
 
 /* ---- Waiting for a replica ---- */
@@ -142,6 +182,7 @@ static void attempt(struct call *self)
         weir_timer_stop(weir_stage_loop(stage), &self->pause);
     use_replica(self, replica);
     weir_requester_call(replica->ready, stage, &self->remote, stage->demand);
+    note_demand(self);
 }
 
 static void on_pause_over(weir_timer *timer)
@@ -185,8 +226,12 @@ static void note_success(struct call *self)
 
 static void call_next(weir_stage *stage, weir_value item)
 {
-    ((struct call *)stage)->answered = true;
-    weir_stage_emit(stage, item);
+    struct call *self = (struct call *)stage;
+
+    self->answered = true;
+    weir_flow_count(&self->replies);
+    weir_stage_deliver(stage, item);
+    note_demand(self);
 }
 
 static void call_error(weir_stage *stage, const weir_error *error)
@@ -199,6 +244,7 @@ static void call_error(weir_stage *stage, const weir_error *error)
         return;
 
     weir_error fields = *error;
+    self->outcome = fields.code;
     fields.not_processed = error->not_processed && self->retries == 0;
     fields.origin = error->origin ? error->origin : self->remote.method->name;
     weir_stage_fail(stage, weir_error_from(&fields));
@@ -224,8 +270,9 @@ static void set_deadline(struct call *self)
     self->remote.deadline = self->stage.scope->context->deadline;
     if (self->remote.deadline != WEIR_FOREVER || is_stream)
         return;
-    weir_timer_start(weir_stage_loop(&self->stage), &self->deadline,
-                     client_of(self)->options.deadline, on_deadline);
+    weir_timer_start_at(weir_stage_loop(&self->stage), &self->deadline,
+                        weir_time_after(self->began, client_of(self)->options.deadline),
+                        on_deadline);
     if (weir_timer_running(&self->deadline))
         self->remote.deadline = self->deadline.due;
 }
@@ -256,6 +303,7 @@ static void begin(struct call *self)
         self->balancer = client->balancer;
         self->balancer->calls++;
         weir_stage_hold(&self->balancer->scope.stage);
+        begin_metering(self);
         set_deadline(self);
         attempt(self);
     }
@@ -266,6 +314,7 @@ static void call_request(weir_stage *stage, int64_t count)
     struct call *self = (struct call *)stage;
     if (self->begun) {
         weir_stage_request(stage, count);
+        note_demand(self);
         return;
     }
     self->begun = true;
@@ -284,6 +333,7 @@ static void call_stop(weir_stage *stage)
     if (!self->balancer)
         return;
 
+    end_metering(self);
     if (self->answered || stage->ended == WEIR_STAGE_COMPLETED)
         note_success(self);
     weir_timer_stop(weir_stage_loop(stage), &self->deadline);

@@ -130,6 +130,7 @@ static void describe_process(Weir__MetricsReport *report)
     report->resident_bytes = resident;
     report->instances = weir_census.instances;
     report->connections = weir_census.connections;
+    report->dead_letters = weir_dead_letters();
 }
 
 weir_value weir_metrics_report(void)
