@@ -1,10 +1,8 @@
 /* What a call knows of its caller. */
 #include "endpoint/context.h"
 
-#include "core/random.h"
+#include "core/trace.h"
 #include "endpoint/server.h"
-
-#include <ctype.h>
 
 struct weir_attachment {
     struct weir_attachment *next;
@@ -13,36 +11,6 @@ struct weir_attachment {
 };
 
 /* ---- Reading the header ---- */
-
-static bool read_hex(const char *text, uint8_t *bytes, size_t count)
-{
-    for (size_t i = 0; i < 2 * count; i++) {
-        unsigned char digit = (unsigned char)text[i];
-        if (!isxdigit(digit))
-            return false;
-        bytes[i / 2] = (uint8_t)(bytes[i / 2] << 4 | ((digit & 0xf) + (digit > '9' ? 9 : 0)));
-    }
-    return true;
-}
-
-/* VERSION-ID-PARENT-FLAGS, in 2, 32, 16 and 2 digits. A later version may add more. */
-static bool read_traceparent(weir_span text, weir_trace *trace)
-{
-    return text.size >= 55 && text.data[2] == '-' && text.data[35] == '-' && text.data[52] == '-' &&
-           read_hex(text.data + 3, trace->id, sizeof trace->id) &&
-           read_hex(text.data + 36, trace->parent, sizeof trace->parent) &&
-           read_hex(text.data + 53, &trace->flags, 1) &&
-           memcmp(trace->id, weir_empty_context.trace.id, sizeof trace->id) != 0;
-}
-
-static void begin_trace(weir_trace *trace)
-{
-    uint64_t bits[] = {weir_random(), weir_random(), weir_random()};
-
-    memcpy(trace->id, bits, sizeof trace->id);
-    memcpy(trace->parent, &bits[2], sizeof trace->parent);
-    trace->flags = 0;
-}
 
 /* NULL if the text holds a NUL, which would cut it short. */
 static const char *copy_text(weir_scope *scope, weir_span text)
@@ -81,8 +49,9 @@ static weir_time choose_timeout(const weir_call *call, const weir_call_header *h
 weir_error *weir_call_read_header(weir_call *call, const weir_call_header *header)
 {
     call->context.deadline = weir_time_after(call->opened, choose_timeout(call, header));
-    if (!read_traceparent(header->traceparent, &call->context.trace))
-        begin_trace(&call->context.trace);
+    if (!weir_traceparent_read(header->traceparent.data, header->traceparent.size,
+                               &call->context.trace))
+        weir_trace_begin(&call->context.trace);
     if (header->token.size > 0) {
         call->token = copy_text(call->scope, header->token);
         if (!call->token)
