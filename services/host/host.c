@@ -33,6 +33,12 @@ static void report_ready(weir_instance *instance)
     weir_loop_post(seat->host->scope.loop, &seat->ready_report);
 }
 
+static void report_leaving(weir_instance *instance)
+{
+    weir_seat *seat = (weir_seat *)instance;
+    weir_loop_post(seat->host->scope.loop, &seat->leaving_report);
+}
+
 static void report_stopped(weir_instance *instance)
 {
     weir_seat *seat = (weir_seat *)instance;
@@ -43,7 +49,7 @@ static void report_stopped(weir_instance *instance)
 
 static void start_instance(void *context)
 {
-    static const weir_instance_events events = {report_ready, report_stopped};
+    static const weir_instance_events events = {report_ready, report_leaving, report_stopped};
     weir_seat *seat = context;
 
     if (seat->loop != seat->host->scope.loop)
@@ -101,6 +107,11 @@ static void hear_ready(weir_task *task)
 
     if (++host->ready_count == host->seat_count && !host->scope.stage.ended && host->events.ready)
         host->events.ready(host->events.context, host);
+}
+
+static void hear_leaving(weir_task *task)
+{
+    weir_host_drain(WEIR_CONTAINER(task, weir_seat, leaving_report)->host);
 }
 
 static void hear_stopped(weir_task *task)
@@ -169,6 +180,7 @@ static void fill_seat(weir_host *host, unsigned index)
     seat->host = host;
     seat->loop = index == 0 ? host->scope.loop : weir_loop_start(name);
     seat->ready_report.run = hear_ready;
+    seat->leaving_report.run = hear_leaving;
     seat->stopped_report.run = hear_stopped;
     weir_stage_hold(&host->scope.stage);
 }

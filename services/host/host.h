@@ -11,6 +11,7 @@ typedef struct weir_seat {
     weir_host *host;
     weir_loop *loop;
     weir_task ready_report;
+    weir_task leaving_report;
     weir_task stopped_report;
     bool stopped;            /* as far as the host's loop has heard */
     _Atomic size_t arriving; /* connections on their way to its loop */

@@ -1,29 +1,80 @@
-/* An instance ends from the outside in: its server, then its scope, then its state. So a call
- * that outlives the grace period in an uncancellable section still has the service's clients. */
+/* An instance's actor runs the service's `start` and takes its mail, and the actor's death stops
+ * the instance. That ends from the outside in: its server, then its scope, then its state. So a
+ * call that outlives the grace period in an uncancellable section still has the service's clients.
+ */
 #include "host/instance.h"
 
 #include "builtin/builtin.h"
 
 #include <weir/operators.h>
 
-static void server_stopped(weir_server *server)
+struct instance_scope {
+    weir_scope scope;
+    weir_instance *instance;
+};
+
+/* ---- The actor, whose state is a pointer to the instance ---- */
+
+static void leave(weir_instance *self, weir_time grace)
 {
-    weir_scope_end(WEIR_CONTAINER(server, weir_instance, server)->scope);
+    bool is_news = self->server.phase < WEIR_PHASE_DRAINING;
+
+    weir_instance_drain(self, grace);
+    if (is_news)
+        self->events->leaving(self);
 }
 
-static void released(void *context)
+static weir_mono *start_failed(void *context, const weir_error *error, weir_scope *scope)
 {
     weir_instance *self = context;
 
-    self->scope = NULL;
-    if (self->service->stop)
-        self->service->stop(self->state);
-    if (!self->service->state)
-        weir_free(self->state);
-    self->events->stopped(self);
+    self->failure = weir_error_wrap(weir_error_ref(error), "cannot start");
+    leave(self, 0);
+    return weir_mono_never();
 }
 
-static void started(void *context)
+static weir_mono *start(void *state, weir_actor *actor, weir_value argument)
+{
+    weir_instance *self = *(weir_instance **)state = weir_as_pointer(argument);
+
+    self->begun = true;
+    weir_mono *starting =
+        self->service->start ? self->service->start(self->state, self->scope) : NULL;
+    if (weir_raised) {
+        weir_mono_unref(starting);
+        starting = weir_mono_error_with(weir_take_raised());
+    }
+    return starting ? weir_mono_on_error_resume(starting, WEIR_ANY_CODE, start_failed, self) : NULL;
+}
+
+static void receive(void *state, weir_actor *actor, weir_value message)
+{
+    const weir_instance *self = *(weir_instance **)state;
+    self->service->receive(self->state, actor, message);
+}
+
+static weir_mono *answer(void *state, weir_actor *actor, weir_value question)
+{
+    const weir_instance *self = *(weir_instance **)state;
+    return self->service->answer(self->state, actor, question);
+}
+
+#define ACTOR_TYPE(...)                                                                       \
+    {                                                                                         \
+        .name = "the service's actor", .state_size = sizeof(weir_instance *), .start = start, \
+        __VA_ARGS__                                                                           \
+    }
+
+static const weir_actor_type *actor_type_of(const weir_service *service)
+{
+    static const weir_actor_type types[2][2] = {
+        {ACTOR_TYPE(), ACTOR_TYPE(.answer = answer)},
+        {ACTOR_TYPE(.receive = receive), ACTOR_TYPE(.receive = receive, .answer = answer)},
+    };
+    return &types[service->receive != NULL][service->answer != NULL];
+}
+
+static void actor_started(void *context)
 {
     weir_instance *self = context;
 
@@ -31,36 +82,89 @@ static void started(void *context)
     self->events->ready(self);
 }
 
-static void start_failed(void *context, const weir_error *error)
+static void actor_stopped(void *context)
+{
+    weir_instance *self = context;
+    leave(self, self->server.limits.grace);
+}
+
+static void actor_failed(void *context, const weir_error *reason)
 {
     weir_instance *self = context;
 
-    self->failure = weir_error_wrap(weir_error_ref(error), "cannot start");
-    weir_instance_drain(self, 0);
+    if (!self->failure)
+        self->failure = weir_error_ref(reason);
+    leave(self, 0);
 }
+
+static void leave_to_the_watch(void *context, const weir_error *error)
+{
+}
+
+static void spawn_actor(weir_instance *self)
+{
+    self->actor = weir_actor_spawn(self->scope, actor_type_of(self->service),
+                                   &(weir_actor_options){.argument = weir_pointer(self)});
+    weir_mono_subscribe(
+        weir_actor_watch(self->actor), self->scope,
+        &(weir_subscriber){.context = self, .complete = actor_stopped, .error = actor_failed});
+    weir_mono_subscribe(weir_actor_sync(self->actor), self->scope,
+                        &(weir_subscriber){.context = self,
+                                           .complete = actor_started,
+                                           .error = leave_to_the_watch});
+}
+
+/* ---- The scope ---- */
+
+static void server_stopped(weir_server *server)
+{
+    weir_scope_end(WEIR_CONTAINER(server, weir_instance, server)->scope);
+}
+
+static void instance_destroy(weir_stage *stage)
+{
+    weir_instance *self = ((struct instance_scope *)stage)->instance;
+
+    self->scope = NULL;
+    if (self->begun && self->service->stop)
+        self->service->stop(self->state);
+    if (!self->service->state)
+        weir_free(self->state);
+    weir_actor_unref(self->actor);
+    self->events->stopped(self);
+}
+
+static const weir_operator instance_operator = {
+    .name = "instance",
+    .size = sizeof(struct instance_scope),
+    .destroy = instance_destroy,
+};
 
 void weir_instance_start(weir_instance *instance, weir_scope *parent, const weir_service *service,
                          const weir_instance_events *events)
 {
+    struct instance_scope *scope = weir_member_new(&parent->stage, &instance_operator);
+
+    scope->instance = instance;
+    instance->scope = &scope->scope;
     instance->service = service;
     instance->events = events;
     instance->state = service->state ? service->state : weir_alloc(service->state_size);
-    instance->scope = weir_scope_new(parent);
-    weir_scope_defer(instance->scope, released, instance);
     weir_server_init(&instance->server, instance->scope, service, instance->state, server_stopped);
     weir_builtins_mount(&instance->server);
-
-    weir_mono *starting = service->start ? service->start(instance->state, instance->scope) : NULL;
-    if (weir_raised) {
-        weir_mono_unref(starting);
-        starting = weir_flux_as_mono(weir_flux_error_with(weir_take_raised()));
-    }
-    weir_mono_subscribe(
-        starting ? starting : weir_mono_empty(), instance->scope,
-        &(weir_subscriber){.context = instance, .complete = started, .error = start_failed});
+    spawn_actor(instance);
 }
 
 void weir_instance_drain(weir_instance *instance, weir_time grace)
 {
     weir_server_drain(&instance->server, grace);
+}
+
+weir_actor *weir_service_actor(const weir_scope *scope)
+{
+    const weir_stage *stage = &scope->stage;
+
+    while (stage && stage->kind != &instance_operator)
+        stage = weir_stage_down(stage);
+    return stage ? ((const struct instance_scope *)stage)->instance->actor : NULL;
 }

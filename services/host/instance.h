@@ -1,13 +1,14 @@
-/* One instance of a service: its state, its scope and its server, all on one loop. */
+/* One instance of a service: its state, its scope, its actor and its server, all on one loop. */
 #pragma once
 
 #include "endpoint/server.h"
 
 typedef struct weir_instance weir_instance;
 
-/* Both run on the instance's loop. */
+/* They run on the instance's loop. */
 typedef struct weir_instance_events {
     void (*ready)(weir_instance *instance);
+    void (*leaving)(weir_instance *instance); /* it has begun to stop of its own accord */
     void (*stopped)(weir_instance *instance); /* last; `failure` says why */
 } weir_instance_events;
 
@@ -17,11 +18,13 @@ struct weir_instance {
     const weir_instance_events *events;
     void *state;
     weir_scope *scope; /* NULL once released */
+    weir_actor *actor;
     weir_server server;
+    bool begun;          /* the service's `start` has been called */
     weir_error *failure; /* NULL after a drain; the owner's to release */
 };
 
-/* Runs the service's `start` in a new scope inside `parent`, whose end stops the instance.
+/* Has the service's `start` run soon, in a new scope inside `parent`, whose end stops the instance.
  * `service` and `events` are borrowed until `stopped`. */
 void weir_instance_start(weir_instance *instance, weir_scope *parent, const weir_service *service,
                          const weir_instance_events *events);

@@ -13,6 +13,7 @@
  * needs no lock, and none of them may block. */
 #pragma once
 
+#include <weir/actor.h>
 #include <weir/call.h>
 #include <weir/error.h>
 #include <weir/flux.h>
@@ -21,7 +22,7 @@
 WEIR_BEGIN
 
 enum {
-    WEIR_SERVICE_ENDPOINTS_MAX = 16,
+    WEIR_SERVICE_ENDPOINTS_MAX = 64,
     WEIR_SERVICE_INTERCEPTORS_MAX = 8,
 };
 
@@ -69,6 +70,12 @@ typedef struct weir_service {
      * scope have ended, even if `start` failed. */
     void (*stop)(void *state);
 
+    /* Optional. They handle what is told to, and asked of, weir_service_actor(), as the callbacks
+     * of a weir_actor_type do. That is how timers, other actors and other threads reach the state.
+     */
+    void (*receive)(void *state, weir_actor *self, weir_value message);
+    weir_mono *(*answer)(void *state, weir_actor *self, weir_value question);
+
     /* One generated X_ENDPOINTS(...) for each `service` of the .proto files that is served. */
     weir_endpoints endpoints[WEIR_SERVICE_ENDPOINTS_MAX];
 
@@ -81,9 +88,14 @@ typedef struct weir_service {
     weir_limits limits;
 } weir_service;
 
-/* Runs a service as the whole program, and returns its exit status: 0 after SIGTERM or SIGINT has
- * drained it, 1 if it failed, 2 for a mistake in the arguments, which `--help` lists. */
+/* Runs a service as the whole program, and returns its exit status: 0 after a drain, which SIGTERM
+ * or SIGINT begins, 1 if it failed, 2 for a mistake in the arguments, which `--help` lists. */
 int weir_serve(int argc, char **argv, const weir_service *service);
+
+/* The actor of the instance around `scope`, such as that of `start` or of a call, borrowed while
+ * the scope lasts; or NULL. The service ends with it: weir_actor_stop() drains the service, and
+ * weir_actor_exit() with a reason, or weir_fail() in `receive`, fails it. */
+weir_actor *weir_service_actor(const weir_scope *scope);
 
 /* The configuration value `key` from the manifest, or `fallback`. Outside the supervisor,
  * "tax.rate" is the environment variable WEIR_CONFIG_TAX_RATE. Any thread. */

@@ -12,6 +12,7 @@
 #include <weir/operators.h>
 #include <weir/policy.h>
 #include <weir/service.h>
+#include <weir/service_test.h>
 #include <weir/steps.h>
 #include <weir/test.h>
 #include <weir/threads.h>

@@ -1,0 +1,6 @@
+#include "lab.h"
+
+int main(int argc, char **argv)
+{
+    return weir_serve(argc, argv, &lab_service);
+}
