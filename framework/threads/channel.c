@@ -5,7 +5,6 @@ enum {
     SEGMENT_ITEMS = 63,
     SEGMENT_BYTES = (SEGMENT_ITEMS + 1) * sizeof(weir_value),
 
-    FIRST_WINDOW = 64,
     LEAST_WINDOW = 8,
     MOST_WINDOW = 4096,
     WINDOW_BYTES = 2 * 1024 * 1024,
@@ -15,7 +14,7 @@ void weir_channel_init(weir_channel *channel)
 {
     channel->writer.at = channel->reader.at = &channel->first[0];
     channel->writer.link = channel->reader.link = &channel->first[1];
-    channel->window = FIRST_WINDOW;
+    channel->window = LEAST_WINDOW;
     channel->next_measurement = 1; /* not the first item, which may be a Mono's */
 }
 

@@ -5,9 +5,7 @@
  * in its last slot. The first is inside the channel, so a Mono's item needs no allocation. */
 #pragma once
 
-#include <weir/value.h>
-
-#include <stdatomic.h>
+#include "threads/ending.h"
 
 #define WEIR_CHANNEL_ENDED (UINT64_C(1) << 63)
 
@@ -79,6 +77,22 @@ static inline bool weir_channel_read(weir_channel *channel, weir_value *item)
 static inline bool weir_channel_is_over(const weir_channel *channel)
 {
     return channel->seen & WEIR_CHANNEL_ENDED;
+}
+
+/* A step for weir_stage_drain(): passes on an item or the end. Only what was requested is there. */
+static inline bool weir_channel_relay(weir_channel *channel, weir_stage *stage)
+{
+    weir_value item;
+
+    if (weir_channel_read(channel, &item)) {
+        weir_stage_deliver(stage, item);
+        weir_drop(item);
+        return true;
+    }
+    if (!weir_channel_is_over(channel))
+        return false;
+    weir_stage_end_with(stage, channel->error);
+    return true;
 }
 
 /* How many more items to ask the writer for, which may be 0, given that the reader wants `demand`

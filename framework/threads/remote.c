@@ -1,6 +1,6 @@
 #include "threads/remote.h"
 
-/* A member of the loop's scope. */
+/* A member of its home scope. */
 struct agent {
     weir_scope scope;
     weir_remote *remote;
@@ -33,12 +33,19 @@ static void agent_pump(weir_stage *stage)
         weir_stage_request(stage, count);
 }
 
+static weir_error *homeless_error(const weir_remote *remote)
+{
+    if (!remote->hooks->home)
+        return weir_door_closed_error();
+    return weir_error_new(WEIR_UNAVAILABLE, "the scope that owns the stream has ended");
+}
+
 static void agent_stop(weir_stage *stage)
 {
     struct agent *self = (struct agent *)stage;
 
     if (stage->ended == WEIR_STAGE_CANCELLED && !self->error)
-        self->error = weir_door_closed_error();
+        self->error = homeless_error(self->remote);
     weir_bell_close(&self->remote->bell);
     self->remote->hooks->end(self->remote, self->error);
 }
@@ -62,7 +69,7 @@ static const weir_operator agent_operator = {
 static void turn_away(weir_remote *remote)
 {
     weir_flux_unref(remote->source);
-    remote->hooks->end(remote, weir_door_closed_error());
+    remote->hooks->end(remote, homeless_error(remote));
     remote->hooks->released(remote);
 }
 
@@ -82,12 +89,13 @@ static void arrive(weir_task *task)
 {
     weir_remote *remote = WEIR_CONTAINER(task, weir_remote, bell.task);
     weir_loop *loop = weir_current_loop;
+    weir_scope *home = remote->hooks->home ? remote->hooks->home(remote) : loop->scope;
 
-    if (!loop->scope || loop->scope->stage.ended) {
+    if (!home || home->stage.ended) {
         turn_away(remote);
         return;
     }
-    struct agent *self = weir_member_new(&loop->scope->stage, &agent_operator);
+    struct agent *self = weir_member_new(&home->stage, &agent_operator);
     weir_stage *stage = &self->scope.stage;
 
     self->remote = remote;
@@ -132,8 +140,8 @@ void weir_remote_start_shared(weir_remote *remote)
 void weir_remote_request(weir_remote *remote, int64_t count)
 {
     int64_t before = atomic_load_explicit(&remote->requested, memory_order_relaxed);
-    while (!atomic_compare_exchange_weak(&remote->requested, &before,
-                                         weir_demand_add(before, count)))
+    while (
+        !atomic_compare_exchange_weak(&remote->requested, &before, weir_demand_add(before, count)))
         continue;
     weir_bell_ring(&remote->bell);
 }

@@ -15,6 +15,8 @@ typedef struct weir_remote_hooks {
     void (*end)(weir_remote *remote, weir_error *error);
     /* Last: nothing of the stream is running, and the loop will not touch `remote` again. */
     void (*released)(weir_remote *remote);
+    /* Optional: the scope to run in, in place of the loop's, or NULL if that has ended. */
+    weir_scope *(*home)(weir_remote *remote);
 } weir_remote_hooks;
 
 /* Embedded in its owner, which zeroes it. */

@@ -43,22 +43,7 @@ static void far_released(weir_remote *remote)
 
 static inline bool bridge_step(weir_stage *stage)
 {
-    struct bridge *self = (struct bridge *)stage;
-    weir_channel *channel = &self->channel;
-    weir_value item;
-
-    if (weir_channel_read(channel, &item)) {
-        weir_stage_deliver(stage, item); /* only what was requested is ever there */
-        weir_drop(item);
-        return true;
-    }
-    if (!weir_channel_is_over(channel))
-        return false;
-    if (channel->error)
-        weir_stage_fail(stage, weir_error_ref(channel->error));
-    else
-        weir_stage_complete(stage);
-    return true;
+    return weir_channel_relay(&((struct bridge *)stage)->channel, stage);
 }
 
 static void bridge_pump(weir_stage *stage)
