@@ -1,0 +1,10 @@
+add_library(test_deployment STATIC deployment.c)
+target_link_libraries(test_deployment PUBLIC test_support PkgConfig::jansson)
+add_dependencies(test_deployment weir)
+
+weir_test(manifest USES weir_deploy)
+weir_test(startup USES test_deployment NEEDS bench-server bench-client)
+weir_test(recovery USES test_deployment NEEDS bench-server bench-client)
+weir_test(shutdown USES test_deployment NEEDS bench-server bench-client)
+weir_test(rolling USES test_deployment NEEDS bench-server bench-client)
+weir_test(logs USES test_deployment)
