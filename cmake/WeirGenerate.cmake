@@ -103,9 +103,10 @@ function(weir_add_imports variable scratch)
     set(${variable} "${all}" PARENT_SCOPE)
 endfunction()
 
-# A protoc that is older than editions reports only a syntax error, at the start of `complaint`.
+# A protoc that is older than editions reports only a syntax error.
 function(weir_explain_failure complaint)
-    string(REGEX MATCH "^[^:\n]+" name "${complaint}")
+    string(REGEX MATCH "([^\n]+):[0-9]+:[0-9]+: Expected top-level" found "${complaint}")
+    set(name "${CMAKE_MATCH_1}")
     list(TRANSFORM ARGN APPEND "/${name}" OUTPUT_VARIABLE candidates)
     foreach(file IN LISTS name candidates)
         if(EXISTS "${file}" AND NOT IS_DIRECTORY "${file}")

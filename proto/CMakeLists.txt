@@ -30,6 +30,12 @@ weir_run_generator(weir_proto ${well_known} NAMES ${WEIR_LIBRARY_PROTOS}
     IMPORT_DIRS ${CMAKE_CURRENT_SOURCE_DIR}/include ${WEIR_GOOGLE_PROTOS}
     DEPENDS include/weir/options.proto)
 
+# These link together or not at all, so that an Any can hold any of them.
+foreach(name any duration empty field_mask struct timestamp wrappers)
+    set_source_files_properties(${well_known}/google/protobuf/${name}.weir.c PROPERTIES UNITY_GROUP any)
+endforeach()
+set_target_properties(weir_proto PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+
 # What weir_generate() reads. An installed package sets both to its one include folder.
 set_target_properties(protoc-gen-weir PROPERTIES
     WEIR_IMPORT_DIR ${CMAKE_CURRENT_SOURCE_DIR}/include

@@ -1,5 +1,5 @@
 /* protoc-gen-weir: a plugin for protoc that writes x.weir.h and x.weir.c for each x.proto or, with
- * the parameter `skeleton`, one file of handlers, handlers.inc.
+ * the parameter `skeleton`, service.c, which has a handler for each method.
  *
  * It writes protobuf-c's structs and descriptors itself, as protobuf-c's generator refuses proto3's
  * `optional`, crashes on groups, lets names collide, and drops what JSON needs. */
@@ -109,8 +109,8 @@ static weir_error *generate_skeleton(weir_buffer *out, const weir_model *model,
     if (count == 0)
         return weir_error_new(WEIR_INVALID_ARGUMENT, "these files declare no service");
     weir_buffer content = {0};
-    weir_print_skeleton(&content, files, count);
-    respond_with_file(out, "handlers.inc", &content);
+    weir_print_skeleton(&content, model, files, count);
+    respond_with_file(out, "service.c", &content);
     return NULL;
 }
 

@@ -30,5 +30,6 @@ void weir_print_descriptors(weir_buffer *out, const weir_model_file *file);
 void weir_print_service_tables(weir_buffer *out, const weir_model_file *file,
                                const weir_model_service *service);
 
-/* Handlers for a new project to start from, and `endpoints`, an array that lists them. */
-void weir_print_skeleton(weir_buffer *out, const weir_model_file *const *files, size_t count);
+/* A service for a new project to start from: a handler for each method, and their table. */
+void weir_print_skeleton(weir_buffer *out, const weir_model *model,
+                         const weir_model_file *const *files, size_t count);

@@ -45,7 +45,8 @@ static void print_oneof_check(weir_buffer *out, const weir_model_message *messag
 }
 
 /* A literal cannot list defaults before the user's values, as compilers warn of the override. So
- * an inline function fills in what was left out, and is folded away. */
+ * an inline function fills in what was left out, and is folded away. A literal
+ * whose name the system has taken, such as SEEK_SET, is left undefined. */
 static void print_literal(weir_buffer *out, const weir_model_message *message)
 {
     const weir_model_type *type = &message->type;
@@ -59,10 +60,10 @@ static void print_literal(weir_buffer *out, const weir_model_message *message)
     }
     weir_print(out,
                "    return message;\n}\n\n"
-               "#define %s(...) \\\n"
+               "#ifndef %s\n#define %s(...) \\\n"
                "    (*%s__complete(&(%s){.base = PROTOBUF_C_MESSAGE_INIT(&%s__descriptor), "
-               "__VA_ARGS__}))\n\n",
-               message->literal, type->stem, type->name, type->symbol);
+               "__VA_ARGS__}))\n#endif\n\n",
+               message->literal, message->literal, type->stem, type->name, type->symbol);
 }
 
 static void print_accessor(weir_buffer *out, const weir_model_message *message)

@@ -1,51 +1,6 @@
 /* Handler tables, clients, and the tables that the host and the client read. */
+#include "plugin/method.h"
 #include "plugin/print.h"
-
-static bool streams_requests(const weir_model_method *method)
-{
-    return weir_shape_streams_requests(method->descriptor->shape);
-}
-
-static bool streams_replies(const weir_model_method *method)
-{
-    return weir_shape_streams_replies(method->descriptor->shape);
-}
-
-static bool is_fire_and_forget(const weir_model_method *method)
-{
-    return method->descriptor->shape == WEIR_FIRE_AND_FORGET;
-}
-
-static const char *stub_result(const weir_model_method *method)
-{
-    return streams_replies(method) ? "weir_flux *" : "weir_mono *";
-}
-
-static const char *handler_result(const weir_model_method *method)
-{
-    return is_fire_and_forget(method) ? "void " : stub_result(method);
-}
-
-static const char *request_parameter(const weir_model_method *method)
-{
-    if (streams_requests(method))
-        return "weir_flux *requests";
-    return weir_text("const %s *request", method->request->type.name);
-}
-
-/* The comment from the .proto file, and the types that the C signature does not show. */
-static const char *method_comment(const weir_model_method *method)
-{
-    const char *takes = streams_requests(method)
-                            ? weir_text("Consumes a stream of %s. ", method->request->type.name)
-                            : "";
-    const char *gives =
-        is_fire_and_forget(method)
-            ? "Fire-and-forget."
-            : weir_text("Gives %s %s.", streams_replies(method) ? "a stream of" : "one",
-                        method->reply->type.name);
-    return weir_text("%s%s%s%s", method->comment, *method->comment ? "\n\n" : "", takes, gives);
-}
 
 static void print_handlers(weir_buffer *out, const weir_model_service *service)
 {
@@ -164,56 +119,4 @@ void weir_print_service_tables(weir_buffer *out, const weir_model_file *file,
                service->name, service->descriptor->name,
                service->method_count ? weir_text("%s__methods", service->name) : "NULL",
                service->method_count, file->symbol);
-}
-
-/* The handlers of a skeleton are named by service and method, without the package. */
-static const char *print_skeleton_handler(weir_buffer *out, weir_names *names,
-                                          const weir_model_method *method)
-{
-    const char *service = strrchr(weir_text(".%s", method->descriptor->interface->name), '.') + 1;
-    const char *name =
-        weir_names_claim(names, weir_text("serve_%s_%s", weir_snake_case(service),
-                                          weir_snake_case(method->descriptor->short_name)));
-    weir_print_comment(out, "", method_comment(method));
-    weir_print(out, "static %s%s(void *state, weir_call *call, %s)\n{\n", handler_result(method),
-               name, request_parameter(method));
-    if (streams_requests(method))
-        weir_print(out, "    weir_flux_unref(requests);\n");
-    if (!is_fire_and_forget(method))
-        weir_print(out, "    return weir_%s_just(weir_message(&%s()));\n",
-                   streams_replies(method) ? "flux" : "mono", method->reply->literal);
-    weir_print(out, "}\n\n");
-    return name;
-}
-
-static void print_skeleton_service(weir_buffer *out, weir_buffer *table, weir_names *names,
-                                   const weir_model_service *service)
-{
-    weir_print(table, "    %s(", service->macro);
-    for (size_t i = 0; i < service->method_count; i++) {
-        const weir_model_method *method = &service->methods[i];
-        weir_print(table, "%s\n        .%s = %s", i ? "," : "", method->member,
-                   print_skeleton_handler(out, names, method));
-    }
-    weir_print(table, "%s),\n", service->method_count ? "" : "NULL");
-}
-
-void weir_print_skeleton(weir_buffer *out, const weir_model_file *const *files, size_t count)
-{
-    weir_buffer table = {0};
-    weir_names names = {0};
-    weir_print(out, "#include <weir/weir.h>\n\n");
-    for (size_t i = 0; i < count; i++) {
-        if (files[i]->service_count > 0)
-            weir_print(out, "#include \"%s\"\n", files[i]->include);
-    }
-    weir_print(out, "\n");
-    for (size_t i = 0; i < count; i++) {
-        for (size_t j = 0; j < files[i]->service_count; j++)
-            print_skeleton_service(out, &table, &names, &files[i]->services[j]);
-    }
-    weir_print(out, "static const weir_endpoints endpoints[] = {\n%s};\n",
-               weir_buffer_text(&table));
-    weir_buffer_free(&table);
-    weir_names_clear(&names);
 }

@@ -8,3 +8,4 @@ void weir_builtins_mount(weir_server *server);
 
 void weir_health_mount(weir_server *server);
 void weir_metrics_mount(weir_server *server);
+void weir_reflection_mount(weir_server *server);

@@ -41,15 +41,17 @@ static inline void weir_mono_unref(weir_mono *mono)
 
 struct weir_stage;
 
+enum weir_sink_state {
+    WEIR_SINK_OPEN,
+    WEIR_SINK_USED,
+    WEIR_SINK_COMPLETE
+};
+
 /* Where a callback puts its result. Valid until the callback returns. The fields are private. */
 typedef struct weir_sink {
     void (*next)(struct weir_stage *target, weir_value item);
     struct weir_stage *target;
-    enum {
-        WEIR_SINK_OPEN,
-        WEIR_SINK_USED,
-        WEIR_SINK_COMPLETE
-    } state;
+    enum weir_sink_state state;
 } weir_sink;
 
 __attribute__((cold)) void weir_emit_refused(void); /* private */
