@@ -14,6 +14,7 @@ foreach(name client sharing)
     target_link_libraries(bench-${name} PRIVATE bench_orders)
 endforeach()
 
+add_subdirectory(trials)
 if(WEIR_BENCH_PEERS)
     add_subdirectory(peers)
 endif()

@@ -21,6 +21,7 @@ class Pair:
     url: str
     server: Command
     client: Command
+    dial: str = ""  # the URL with a Weir client's settings
     pinned: bool = False  # to a core each
     environment: Mapping[str, str] = field(default_factory=dict)
 
@@ -53,6 +54,7 @@ def weir(bench: Bench, link: str, workload: str) -> Pair:
         url,
         [bench.program("bench-server"), "--listen", listen],
         [bench.program("bench-client"), "--connect", dial, "--workload", workload],
+        dial,
     )
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import select
 import socket
 import subprocess
 import time
@@ -46,6 +47,17 @@ def output_of(process: Process, timeout: float) -> str:
     if process.returncode != 0:
         raise Failure(f"{process.args!r} exited with {process.returncode}: {errors.strip()}")
     return output
+
+
+def next_line(process: Process, timeout: float = START_LIMIT_SECONDS) -> str:
+    """Waits for a program that prints one line at a time to print the next."""
+    assert process.stdout
+    has_printed = select.select([process.stdout], [], [], timeout)[0]
+    if has_printed and (line := process.stdout.readline()):
+        return line.rstrip()
+    process.kill()
+    last_words = process.communicate()[1].strip().rpartition("\n")[2]
+    raise Failure(last_words or f"{process.args!r} printed nothing")
 
 
 def cpu_seconds(process: Process) -> float:

@@ -7,6 +7,7 @@
 #include <arpa/inet.h>
 #include <netinet/tcp.h>
 #include <stdalign.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -176,12 +177,14 @@ static int open_url(const char *url)
         strncpy(address.sun_path, url + 6, sizeof address.sun_path - 1);
         return open_socket((struct sockaddr *)&address, sizeof address);
     }
-    require(strncmp(url, "tcp://127.0.0.1:", 16) == 0, "use ipc://PATH or tcp://127.0.0.1:PORT");
-    struct sockaddr_in address = {
-        .sin_family = AF_INET,
-        .sin_port = htons((uint16_t)strtol(url + 16, NULL, 10)),
-        .sin_addr.s_addr = htonl(INADDR_LOOPBACK),
-    };
+    struct sockaddr_in address = {.sin_family = AF_INET};
+    char host[16];
+    char port[6];
+
+    require(sscanf(url, "tcp://%15[0-9.]:%5[0-9]", host, port) == 2 &&
+                inet_pton(AF_INET, host, &address.sin_addr) == 1,
+            "use ipc://PATH or tcp://IPV4:PORT");
+    address.sin_port = htons((uint16_t)strtol(port, NULL, 10));
     return open_socket((struct sockaddr *)&address, sizeof address);
 }
 

@@ -3,12 +3,14 @@
 import contextlib
 import statistics
 import sys
+import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 
 import contest
-from harness import Bench, Figures, Table, times
+from harness import Bench, Command, Figures, Table, times
 from processes import running
 
 NOISE = 0.9  # runs of one setting differ by this much
@@ -27,6 +29,35 @@ def beside_hogs(bench: Bench, link: str, polling: bool) -> Figures:
     hog = [sys.executable, "-c", spin]
     with running(hog), running(hog):
         return contest.measure(bench, latency_pair(bench, link, polling))
+
+
+@contextlib.contextmanager
+def cpu_limit(cores: float) -> Iterator[Command]:
+    """A new cgroup with a quota, as a container has. Gives the prefix that runs a command in it."""
+    quota = int(cores * 100_000)
+    first_version = Path("/sys/fs/cgroup/cpu/cpu.cfs_quota_us").exists()
+    parent = Path("/sys/fs/cgroup/cpu" if first_version else "/sys/fs/cgroup")
+    group = Path(tempfile.mkdtemp(prefix="weir-bench-", dir=parent))
+    try:
+        (group / ("cpu.cfs_quota_us" if first_version else "cpu.max")).write_text(str(quota))
+        yield ["sh", "-c", 'echo $$ > "$0" && exec "$@"', group / "cgroup.procs"]
+    finally:
+        group.rmdir()
+
+
+def under_limit(bench: Bench, link: str, polling: bool) -> Figures:
+    """One pair, each with a quarter of a core."""
+    pair = latency_pair(bench, link, polling)
+    with cpu_limit(0.25) as server_limit, cpu_limit(0.25) as client_limit:
+        pair.server, pair.client = [*server_limit, *pair.server], [*client_limit, *pair.client]
+        return contest.measure(bench, pair)
+
+
+def can_limit_cpu() -> bool:
+    """It takes root, and a writable cgroup file system."""
+    with contextlib.suppress(OSError), cpu_limit(1):
+        return True
+    return False
 
 
 def eight_services(bench: Bench, link: str, polling: bool) -> Figures:
@@ -49,6 +80,8 @@ def run(bench: Bench) -> None:
         "beside two hogs": beside_hogs,
         "eight services": eight_services,
     }
+    if can_limit_cpu():
+        crowds["under a CPU limit"] = under_limit
     table = Table(
         "polling: one call at a time on a crowded machine, thousands/s",
         ("default", "WEIR_POLL=0", "ratio", "target", "p50 µs", "p50 µs, off"),
