@@ -13,3 +13,6 @@ foreach(name ${targets})
     file(GLOB corpus CONFIGURE_DEPENDS corpus/${name}/*)
     add_test(NAME fuzz.${name} COMMAND ${name}_fuzz ${corpus})
 endforeach()
+
+target_link_libraries(decoder_fuzz PRIVATE test_protos)
+target_link_libraries(json_fuzz PRIVATE test_protos)

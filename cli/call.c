@@ -1,0 +1,169 @@
+/* The call runs on the shared loop, and this thread prints. So while standard output is full, the
+ * connection stays alive and no more credit is given. */
+#include "detached.h"
+#include "remote.h"
+#include "requests.h"
+
+#include <weir/operators.h>
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum {
+    REPLIES_AHEAD = 256
+};
+
+/* ---- Replies ---- */
+
+/* After `| head` has had enough, the next reply may be a long time coming. */
+static void await_no_reader(weir_future *gone)
+{
+    while (poll(&(struct pollfd){.fd = STDOUT_FILENO}, 1, -1) < 0)
+        continue;
+    weir_future_resolve(gone, weir_none());
+}
+
+/* Returns false when no more can be printed. A reader that has left is no error. */
+static bool print_reply(weir_buffer *line, weir_value reply, weir_error **error)
+{
+    line->size = 0;
+    *error = weir_message_encode(WEIR_JSON, weir_message_of(reply), line);
+    if (*error)
+        return false;
+    weir_buffer_append(line, "\n", 1);
+    if (fwrite(line->data, 1, line->size, stdout) == line->size && fflush(stdout) == 0)
+        return true;
+    if (errno != EPIPE)
+        *error = weir_error_new(WEIR_INTERNAL, "cannot write a reply: %s", strerror(errno));
+    return false;
+}
+
+static int print_replies(const weir_method *method, weir_flux *call)
+{
+    if (weir_shape_streams_replies(method->shape))
+        call = weir_flux_take_until_other(call, weir_cli_detach(await_no_reader));
+    weir_iterator *replies = weir_flux_iterate(call, REPLIES_AHEAD);
+    weir_buffer line = {0};
+    weir_error *error = NULL;
+    weir_value reply;
+
+    while (weir_iterator_next(replies, &reply) && print_reply(&line, reply, &error))
+        continue;
+    weir_buffer_free(&line);
+    weir_error *ending = weir_iterator_close(replies);
+    return weir_cli_finish_call(error ? error : ending);
+}
+
+/* ---- Requests ---- */
+
+static void note_unread_input(void)
+{
+    int waiting = 0;
+    if (!isatty(STDIN_FILENO) && ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting > 0)
+        fprintf(stderr, "weir: sending an empty request; give - as the JSON to read it from "
+                        "standard input\n");
+}
+
+/* `json` is NULL for standard input. */
+static int call_with_one(weir_client *client, const weir_method *method, const char *json)
+{
+    weir_flux *first_two = weir_flux_take(weir_cli_requests(method->request, json), 2);
+    weir_value requests = weir_none();
+    weir_error *error = weir_mono_block(weir_flux_collect_list(first_two), WEIR_FOREVER, &requests);
+    if (error)
+        return weir_cli_finish(error);
+
+    weir_list list = weir_as_list(requests);
+    int status =
+        list.count == 1
+            ? print_replies(method, weir_client_call(client, method, list.items[0]))
+            : weir_cli_finish(weir_error_new(WEIR_INVALID_ARGUMENT, "%s takes one request, not %s",
+                                             method->name, list.count ? "several" : "none"));
+    weir_drop(requests);
+    return status;
+}
+
+static int call_without_json(weir_client *client, const weir_method *method)
+{
+    weir_value empty = weir_none();
+    weir_error *error = weir_message_decode(WEIR_JSON, method->request, "", 0, &empty);
+    if (error)
+        return weir_cli_finish(error);
+    note_unread_input();
+    int status = print_replies(method, weir_client_call(client, method, empty));
+    weir_drop(empty);
+    return status;
+}
+
+static int call_method(const weir_cli_remote *remote, const weir_method *method)
+{
+    const weir_words *arguments = &remote->invocation->arguments;
+    const char *given = arguments->count > 2 ? arguments->items[2] : NULL;
+    const char *json = given && strcmp(given, "-") != 0 ? given : NULL;
+
+    if (weir_shape_streams_requests(method->shape)) {
+        weir_flux *requests = weir_cli_requests(method->request, json);
+        return print_replies(method, weir_client_channel(remote->client, method, requests));
+    }
+    return given ? call_with_one(remote->client, method, json)
+                 : call_without_json(remote->client, method);
+}
+
+/* A whole name comes first, and a service's own methods before the built-in ones. */
+static int closeness(const char *name, const weir_method *method)
+{
+    if (!weir_cli_names_method(name, method))
+        return 0;
+    if (strlen(name) >= strlen(method->name))
+        return 3;
+    return weir_cli_is_built_in(method) ? 1 : 2;
+}
+
+static int call_named(const weir_cli_remote *remote, const char *name)
+{
+    const weir_method *found = NULL;
+    const weir_method *rival = NULL;
+    int best = 0;
+    for (size_t i = 0; i < remote->method_count; i++) {
+        int score = closeness(name, remote->methods[i]);
+        if (score > 0 && score >= best) {
+            rival = score == best ? found : NULL;
+            found = remote->methods[i];
+            best = score;
+        }
+    }
+    if (rival)
+        return weir_cli_finish(weir_error_new(WEIR_INVALID_ARGUMENT, "\"%s\" could be %s or %s",
+                                              name, rival->name, found->name));
+    return found ? call_method(remote, found) : weir_cli_refuse_name(remote, name);
+}
+
+static int call(const weir_invocation *invocation)
+{
+    weir_cli_remote remote;
+    signal(SIGPIPE, SIG_IGN);
+    int status = weir_cli_connect(&remote, invocation);
+    if (status == WEIR_EXIT_OK)
+        status = call_named(&remote, invocation->arguments.items[1]);
+    weir_cli_disconnect(&remote);
+    return status;
+}
+
+const weir_command weir_call_command = {
+    .name = "call",
+    .usage = "URL-or-SERVICE METHOD [JSON]",
+    .summary = "Call a method with JSON, and print a line for each reply",
+    .details =
+        "METHOD is package.Service.Method, package.Service/Method, or any end of that which\n"
+        "only one method has. With - as the JSON, the request is read from standard input.\n"
+        "With no JSON, a stream of requests is read from there, and a single one is empty.",
+    .example = "weir call orders shop.Orders.Watch '{\"userId\": 7}' | head",
+    .least_arguments = 2,
+    .most_arguments = 3,
+    .options = {WEIR_REMOTE_OPTIONS},
+    .run = call,
+};
