@@ -1,6 +1,7 @@
 pkg_check_modules(jansson REQUIRED IMPORTED_TARGET GLOBAL jansson)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c */*.c)
 add_executable(weir ${sources})
+target_include_directories(weir PRIVATE .)
 target_compile_definitions(weir PRIVATE WEIR_VERSION="${PROJECT_VERSION}")
 target_link_libraries(weir PRIVATE weir_deploy PkgConfig::jansson)

@@ -1,4 +1,5 @@
 #include "command.h"
+#include "prefix.h"
 
 #include "process/keeper.h"
 
@@ -79,6 +80,7 @@ static void open_standard_descriptors(void)
 
 int main(int argc, char **argv)
 {
+    weir_cli_export_prefix();
     if (strcmp(argv[0], WEIR_KEEPER_NAME) == 0)
         weir_keeper_run();
 

@@ -37,18 +37,45 @@ function(weir_library name)
     target_link_libraries(weir_${name} PUBLIC ${arg_USES})
 endfunction()
 
-# Makes the library that programs link, weir::weir, which shows only the public headers, and
-# weir_internals, which is the same with every header, for the command and the tests.
+# Finds a library that has no pkg-config file, as the target System::NAME.
+function(weir_system_library name header)
+    string(TOUPPER ${name} upper)
+    find_path(${upper}_INCLUDE_DIR ${header} REQUIRED)
+    find_library(${upper}_LIBRARY ${name} REQUIRED)
+    add_library(System::${name} UNKNOWN IMPORTED GLOBAL)
+    set_target_properties(System::${name} PROPERTIES
+        IMPORTED_LOCATION ${${upper}_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${${upper}_INCLUDE_DIR})
+endfunction()
+
+# Makes the libraries that programs link, weir::weir and weir::shared, which show only the public
+# headers, and weir_internals, which is the first with every header, for the command and the tests.
 function(weir_combine)
     add_library(weir_static STATIC)
     add_library(weir::weir ALIAS weir_static)
-    set_target_properties(weir_static PROPERTIES OUTPUT_NAME weir)
-    target_link_libraries(weir_static PRIVATE ${ARGN})
+    add_library(weir_shared SHARED)
+    add_library(weir::shared ALIAS weir_shared)
+    set_target_properties(weir_static weir_shared PROPERTIES
+        OUTPUT_NAME weir
+        ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
+        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+    set_target_properties(weir_shared PROPERTIES
+        VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+    target_link_options(weir_shared PRIVATE LINKER:-Bsymbolic-functions)
+
+    set(includes ${PROJECT_BINARY_DIR}/proto/include
+        ${PROJECT_BINARY_DIR}/services/generated/weir_services)
+    foreach(layer ${ARGN})
+        get_target_property(folder ${layer} SOURCE_DIR)
+        if(IS_DIRECTORY ${folder}/include)
+            list(APPEND includes ${folder}/include)
+        endif()
+    endforeach()
+    list(REMOVE_DUPLICATES includes)
+    foreach(library weir_static weir_shared)
+        target_include_directories(${library} PUBLIC ${includes})
+        target_link_libraries(${library} PRIVATE ${ARGN} PUBLIC PkgConfig::protobuf-c)
+    endforeach()
 
     add_library(weir_internals INTERFACE)
     target_link_libraries(weir_internals INTERFACE weir_static ${ARGN})
-    foreach(layer ${ARGN})
-        get_target_property(folder ${layer} SOURCE_DIR)
-        target_include_directories(weir_static PUBLIC $<BUILD_INTERFACE:${folder}/include>)
-    endforeach()
 endfunction()

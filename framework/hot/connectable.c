@@ -10,7 +10,7 @@ struct weir_connectable {
     size_t history;
 
     pthread_mutex_t lock;
-    weir_connection *current; /* the one that a new subscriber joins; may be NULL */
+    weir_hot_connection *current; /* the one that a new subscriber joins; may be NULL */
 };
 
 struct shared_recipe {
@@ -24,7 +24,7 @@ struct shared_recipe {
 
 struct sharer {
     weir_stage stage;
-    weir_connection *connection;
+    weir_hot_connection *connection;
     bool is_counted;
 };
 
@@ -34,29 +34,29 @@ static void let_go(weir_connectable *self)
 {
     if (self->current && self->current->has_started)
         weir_remote_cancel(&self->current->remote);
-    weir_connection_unref(self->current);
+    weir_hot_connection_unref(self->current);
     self->current = NULL;
 }
 
-static weir_connection *current_connection(weir_connectable *self)
+static weir_hot_connection *current_connection(weir_connectable *self)
 {
     if (!self->current)
-        self->current = weir_connection_new(self->anchor, self->history);
+        self->current = weir_hot_connection_new(self->anchor, self->history);
     return self->current;
 }
 
 static void start(weir_connectable *self)
 {
     if (!current_connection(self)->has_started)
-        weir_connection_start(self->current, weir_flux_ref(self->source));
+        weir_hot_connection_start(self->current, weir_flux_ref(self->source));
 }
 
-static bool has_ended(const weir_connection *connection)
+static bool has_ended(const weir_hot_connection *connection)
 {
     return connection && connection->ended_at != WEIR_FOREVER;
 }
 
-static bool has_expired(const weir_connection *connection, const weir_stage *stage)
+static bool has_expired(const weir_hot_connection *connection, const weir_stage *stage)
 {
     const struct shared_recipe *recipe = stage->recipe;
 
@@ -83,7 +83,7 @@ static void count_in(struct sharer *self)
 
     self->is_counted = true;
     if (++self->connection->subscribers >= recipe->quorum && !self->connection->has_started)
-        weir_connection_start(self->connection, weir_flux_ref(connectable->source));
+        weir_hot_connection_start(self->connection, weir_flux_ref(connectable->source));
     pthread_mutex_unlock(&connectable->lock);
 }
 
@@ -119,7 +119,7 @@ static void sharer_stop(weir_stage *stage)
 
 static void sharer_destroy(weir_stage *stage)
 {
-    weir_connection_unref(((struct sharer *)stage)->connection);
+    weir_hot_connection_unref(((struct sharer *)stage)->connection);
 }
 
 static void shared_release(weir_flux *recipe)

@@ -6,9 +6,9 @@ enum {
     MOST_HISTORY = 1 << 20
 };
 
-weir_connection *weir_connection_new(weir_anchor *anchor, size_t history)
+weir_hot_connection *weir_hot_connection_new(weir_anchor *anchor, size_t history)
 {
-    weir_connection *self = weir_alloc(sizeof *self);
+    weir_hot_connection *self = weir_alloc(sizeof *self);
     bool keeps_all = history == WEIR_ALL_HISTORY;
 
     self->references = 1;
@@ -19,7 +19,7 @@ weir_connection *weir_connection_new(weir_anchor *anchor, size_t history)
     return self;
 }
 
-void weir_connection_unref(weir_connection *connection)
+void weir_hot_connection_unref(weir_hot_connection *connection)
 {
     if (!connection || !weir_references_remove(&connection->references))
         return;
@@ -30,7 +30,7 @@ void weir_connection_unref(weir_connection *connection)
 
 static void source_next(weir_remote *remote, weir_value item)
 {
-    weir_connection *self = (weir_connection *)remote;
+    weir_hot_connection *self = (weir_hot_connection *)remote;
 
     if (WEIR_LIKELY(self->items_left > 0)) {
         self->items_left--;
@@ -46,7 +46,7 @@ static void source_next(weir_remote *remote, weir_value item)
 
 static void source_end(weir_remote *remote, weir_error *error)
 {
-    weir_connection *self = (weir_connection *)remote;
+    weir_hot_connection *self = (weir_hot_connection *)remote;
 
     self->failed = error != NULL;
     self->ended_at = weir_current_loop ? weir_now(weir_current_loop) : 0;
@@ -55,15 +55,15 @@ static void source_end(weir_remote *remote, weir_error *error)
 
 static void source_released(weir_remote *remote)
 {
-    weir_connection_unref((weir_connection *)remote);
+    weir_hot_connection_unref((weir_hot_connection *)remote);
 }
 
 static weir_scope *source_home(weir_remote *remote)
 {
-    return weir_anchor_scope(((weir_connection *)remote)->anchor);
+    return weir_anchor_scope(((weir_hot_connection *)remote)->anchor);
 }
 
-void weir_connection_start(weir_connection *connection, weir_flux *source)
+void weir_hot_connection_start(weir_hot_connection *connection, weir_flux *source)
 {
     static const weir_remote_hooks hooks = {source_next, source_end, source_released, source_home};
 

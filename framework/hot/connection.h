@@ -4,7 +4,7 @@
 #include "hot/anchor.h"
 #include "hot/emitter.h"
 
-typedef struct weir_connection {
+typedef struct weir_hot_connection {
     weir_remote remote;
     weir_references references;
     weir_anchor *anchor;
@@ -17,11 +17,11 @@ typedef struct weir_connection {
     bool has_started;
     size_t holders;     /* the subscribers that have chosen it */
     size_t subscribers; /* those of them that are listening */
-} weir_connection;
+} weir_hot_connection;
 
 /* Any thread. The caller owns a reference, and a running source has another. */
-weir_connection *weir_connection_new(weir_anchor *anchor, size_t history);
-void weir_connection_unref(weir_connection *connection);
+weir_hot_connection *weir_hot_connection_new(weir_anchor *anchor, size_t history);
+void weir_hot_connection_unref(weir_hot_connection *connection);
 
 /* Consumes `source`. weir_remote_cancel() stops it. */
-void weir_connection_start(weir_connection *connection, weir_flux *source);
+void weir_hot_connection_start(weir_hot_connection *connection, weir_flux *source);

@@ -1,0 +1,2 @@
+my-app:
+  run: build/bin/my-app

@@ -1,0 +1,3 @@
+build: cmake -B build --log-level=WARNING && cmake --build build --parallel 4
+
+services:
