@@ -13,7 +13,10 @@ static void waste(weir_polling *polling, weir_time amount, weir_time now)
 
 void weir_polling_traffic(weir_polling *polling, weir_time now)
 {
-    polling->expecting = !polling->idle || now - polling->idle_since <= WEIR_POLL_WINDOW;
+    bool was_idle_lately = now - polling->idle_since <= WEIR_POLL_WINDOW;
+
+    polling->expecting = !polling->idle || was_idle_lately;
+    polling->yielding &= was_idle_lately;
     polling->idle = false;
 }
 
@@ -30,6 +33,7 @@ bool weir_polling_continue(weir_polling *polling, weir_time now)
         waste(polling, WEIR_POLL_WINDOW, now);
         polling->expecting = false;
     }
+    polling->yielding = polling->expecting;
     return polling->expecting;
 }
 

@@ -15,6 +15,7 @@ typedef struct weir_polling {
     bool disabled;
     bool idle;      /* out of work since the last traffic */
     bool expecting; /* the last traffic came within a window */
+    bool yielding;  /* it polls, and has had nothing to do within the last window */
     weir_time idle_since;
     weir_time debt; /* when the waste so far is paid off */
 } weir_polling;

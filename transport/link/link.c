@@ -1,6 +1,7 @@
 /* A link is a poller. Whatever might let it make progress starts the poller; the loop then polls
  * it, at least once, and parks it when it has gone quiet. So the handler is only ever called from
  * poll_link(), and a parked link holds no buffer unless there are bytes in it. */
+#include "link/courtesy.h"
 #include "link/socket.h"
 #include "loop/loop.h"
 
@@ -39,6 +40,7 @@ struct weir_link {
     bool finishing;
     bool lingered;
     bool closed;
+    bool asks_courtesy;
     bool polling; /* poll_link() is on the stack, and frees the link if `freed` */
     bool freed;
 };
@@ -49,6 +51,13 @@ static void wake(void *context)
 
     if (!link->closed)
         weir_poller_start(link->loop, &link->poller);
+}
+
+static void ask_courtesy(weir_link *link, bool asks)
+{
+    if (asks != link->asks_courtesy)
+        (asks ? weir_courtesy_begin : weir_courtesy_end)();
+    link->asks_courtesy = asks;
 }
 
 /* ---- Output ---- */
@@ -224,6 +233,7 @@ void weir_link_resume(weir_link *link)
 static void fall_silent(weir_link *link)
 {
     link->closed = true;
+    ask_courtesy(link, false);
     if (link->loop) {
         weir_poller_stop(link->loop, &link->poller);
         weir_timer_stop(link->loop, &link->linger);
@@ -272,6 +282,7 @@ static bool poll_link(weir_poller *poller)
 {
     weir_link *link = WEIR_CONTAINER(poller, weir_link, poller);
 
+    ask_courtesy(link, link->loop->polling.yielding);
     link->polling = true;
     bool worked = transmit(link);
     worked |= !link->closed && receive(link);
@@ -301,6 +312,7 @@ static void park_link(weir_poller *poller)
     weir_link *link = WEIR_CONTAINER(poller, weir_link, poller);
     weir_carrier *carrier = link->carrier;
 
+    ask_courtesy(link, false);
     write_unsent(link, true);
     bool has_drained = link->owes_drained && weir_link_unsent(link) == 0;
     if (has_drained || (wants_input(link) && !carrier->kind->await_input(carrier)))

@@ -13,6 +13,7 @@ static void limit_threads(void)
 #if NNG_MAJOR_VERSION * 100 + NNG_MINOR_VERSION >= 107
     nng_init_set_parameter(NNG_INIT_NUM_TASK_THREADS, 2);
     nng_init_set_parameter(NNG_INIT_NUM_EXPIRE_THREADS, 1);
+    nng_init_set_parameter(NNG_INIT_NUM_POLLER_THREADS, 1);
     nng_init_set_parameter(NNG_INIT_NUM_RESOLVER_THREADS, 1);
 #endif
 }
