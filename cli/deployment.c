@@ -12,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 char *weir_cli_manifest_path(const weir_invocation *invocation, const char *given)
 {
@@ -69,8 +70,12 @@ static weir_error *exchange(const char *path, const char *url, weir_cli_request 
         request.call(request.context, client), weir_loop_scope(loop),
         &(weir_subscriber){
             .context = &self, .next = on_reply, .error = on_error, .release = on_release});
-    while (!self.error && !weir_loop_run_until(loop, is_over, &self, WEIR_MS(250)))
-        self.error = self.error ? self.error : weir_home_find_supervisor(path, NULL);
+    for (int turn = 0; !weir_loop_run_until(loop, is_over, &self, WEIR_MS(250)); turn++) {
+        if (self.error || (self.error = weir_home_find_supervisor(path, NULL)))
+            break;
+        if (turn == 3 && access(url + strlen("ipc://"), F_OK) != 0)
+            fprintf(stderr, "weir: waiting for the build to finish\n");
+    }
     weir_loop_free(loop);
     return self.error;
 }

@@ -1,6 +1,7 @@
 #include "command.h"
 #include "prefix.h"
 
+#include "process/home.h"
 #include "process/keeper.h"
 
 #include <weir/memory.h>
@@ -83,6 +84,8 @@ int main(int argc, char **argv)
     weir_cli_export_prefix();
     if (strcmp(argv[0], WEIR_KEEPER_NAME) == 0)
         weir_keeper_run();
+    if (strcmp(argv[0], WEIR_SWEEPER_NAME) == 0 && argc > 1)
+        weir_sweeper_run(argv + 1);
 
     open_standard_descriptors();
     return run(argv + 1);

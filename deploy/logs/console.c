@@ -22,7 +22,8 @@ static const weir_time stall = WEIR_MS(250);
 struct weir_console {
     int descriptor;
     pthread_t thread;
-    weir_buffer writing; /* the thread's own */
+    weir_buffer writing;        /* the thread's own */
+    _Atomic weir_time began_at; /* on `writing` */
     _Atomic weir_time moved_at;
 
     pthread_mutex_t lock;
@@ -58,7 +59,7 @@ static bool take_waiting(weir_console *self)
     while (!self->locked.waiting.size && !self->locked.is_closing)
         pthread_cond_wait(&self->changed, &self->lock);
     self->locked.is_idle = false;
-    self->moved_at = weir_real_now();
+    self->began_at = self->moved_at = weir_real_now();
 
     weir_buffer spare = self->writing;
     self->writing = self->locked.waiting;
@@ -149,5 +150,5 @@ bool weir_console_is_catching_up(weir_console *console)
     bool is_behind = console->locked.waiting.size > CATCH_UP_SIZE;
     bool is_waking = console->locked.is_idle;
     pthread_mutex_unlock(&console->lock);
-    return is_behind && (is_waking || weir_real_now() - console->moved_at < stall);
+    return is_behind && (is_waking || weir_real_now() - console->began_at < stall);
 }

@@ -17,6 +17,6 @@ void weir_console_close(weir_console *console);
 void weir_console_write(weir_console *console, const char *prefix, const char *text, size_t size,
                         bool is_urgent);
 
-/* True while the terminal is behind but still moving. A writer that then waits a
- * moment loses nothing, and one that would wait for long is never asked to. */
+/* True while the terminal is behind, but for no more than a quarter of a second at a time. A
+ * writer that then waits loses nothing in a burst, and a slow terminal never stalls a service. */
 bool weir_console_is_catching_up(weir_console *console);

@@ -81,7 +81,7 @@ static char *format_absolutely(const weir_manifest *manifest, weir_url url)
     char *absolute[WEIR_COUNT(paths)];
 
     for (size_t i = 0; i < WEIR_COUNT(paths); i++)
-        *paths[i] = absolute[i] = *paths[i] ? weir_manifest_resolve(manifest, *paths[i]) : NULL;
+        *paths[i] = absolute[i] = *paths[i] ? weir_path_from(manifest->directory, *paths[i]) : NULL;
     char *text = weir_url_format(&url);
     for (size_t i = 0; i < WEIR_COUNT(paths); i++)
         weir_free(absolute[i]);

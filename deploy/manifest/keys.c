@@ -30,7 +30,7 @@ struct weir_reader {
 static void read_path(struct weir_reader *reader, const weir_field *field, char **path)
 {
     weir_free(*path);
-    *path = weir_manifest_resolve(reader->manifest, weir_field_text(field));
+    *path = weir_path_from(reader->manifest->directory, weir_field_text(field));
 }
 
 static weir_time read_wait(const weir_field *field)

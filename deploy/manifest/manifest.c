@@ -90,9 +90,13 @@ static char *directory_of(const char *path)
     return weir_strdup(resolved);
 }
 
-char *weir_manifest_resolve(const weir_manifest *manifest, const char *path)
+char *weir_path_from(const char *directory, const char *path)
 {
-    return *path == '/' ? weir_strdup(path) : weir_format("%s/%s", manifest->directory, path);
+    if (*path == '/')
+        return weir_strdup(path);
+    while (strncmp(path, "./", 2) == 0)
+        path += 1 + strspn(path + 1, "/");
+    return weir_format("%s/%s", strcmp(directory, "/") == 0 ? "" : directory, path);
 }
 
 char *weir_manifest_absolute_path(const char *path)

@@ -129,8 +129,8 @@ void weir_add_variable(weir_words *variables, const char *prefix, const char *na
 /* Says why `service` cannot have this many replicas, for the caller to free, or gives NULL. */
 char *weir_manifest_refuse_replicas(const weir_manifest_service *service, unsigned replicas);
 
-/* Gives a path that the manifest names as an absolute one, for the caller to free. */
-char *weir_manifest_resolve(const weir_manifest *manifest, const char *path);
+/* Gives where `path` leads from `directory`, for the caller to free. */
+char *weir_path_from(const char *directory, const char *path);
 
 /* An error about a line of the manifest. */
 weir_error *weir_manifest_mistake(const weir_manifest *manifest, int line, const char *format, ...)

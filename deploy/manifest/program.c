@@ -32,11 +32,9 @@ static weir_words places_of(const weir_manifest *manifest, const weir_manifest_s
     const char *directory = service ? service->directory : manifest->directory;
     weir_words places = {0};
 
-    if (*program == '/') {
-        weir_words_add(&places, "%s", program);
-    } else if (strchr(program, '/')) {
-        weir_words_add(&places, "%s/%s", directory, program);
-        weir_words_add(&places, "%s/%s", manifest->directory, program);
+    if (strchr(program, '/')) {
+        weir_words_adopt(&places, weir_path_from(directory, program));
+        weir_words_adopt(&places, weir_path_from(manifest->directory, program));
     } else {
         add_search_path(&places, service ? &service->settings : &manifest->defaults, directory,
                         program);

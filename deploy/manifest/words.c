@@ -9,23 +9,23 @@ enum {
     TYPO_MAX = 64
 };
 
-void weir_words_vadd(weir_words *words, const char *format, va_list arguments)
+const char *weir_words_adopt(weir_words *words, char *word)
 {
     if ((words->count & (words->count - 1)) == 0) /* full at each power of two */
         words->items = weir_realloc(words->items, (2 * words->count + 2) * sizeof *words->items);
-
-    weir_buffer word = {0};
-    weir_buffer_vprintf(&word, format, arguments);
-    words->items[words->count++] = weir_buffer_text(&word);
+    words->items[words->count++] = word;
     words->items[words->count] = NULL;
+    return word;
 }
 
-void weir_words_add(weir_words *words, const char *format, ...)
+const char *weir_words_add(weir_words *words, const char *format, ...)
 {
+    weir_buffer word = {0};
     va_list arguments;
     va_start(arguments, format);
-    weir_words_vadd(words, format, arguments);
+    weir_buffer_vprintf(&word, format, arguments);
     va_end(arguments);
+    return weir_words_adopt(words, weir_buffer_text(&word));
 }
 
 void weir_words_add_all(weir_words *words, const weir_words *more)

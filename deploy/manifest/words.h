@@ -3,16 +3,16 @@
 
 #include <weir/base.h>
 
-#include <stdarg.h>
-
 /* Starts as zeroes. Once it has a word, `items` ends with NULL. */
 typedef struct weir_words {
     char **items;
     size_t count;
 } weir_words;
 
-void weir_words_add(weir_words *words, const char *format, ...) WEIR_PRINTF(2, 3);
-void weir_words_vadd(weir_words *words, const char *format, va_list arguments) WEIR_PRINTF(2, 0);
+/* These give the new word, which the list owns. The second consumes `word`. */
+const char *weir_words_add(weir_words *words, const char *format, ...) WEIR_PRINTF(2, 3);
+const char *weir_words_adopt(weir_words *words, char *word);
+
 void weir_words_add_all(weir_words *words, const weir_words *more);
 void weir_words_clear(weir_words *words);
 

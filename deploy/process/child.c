@@ -1,10 +1,9 @@
-/* This uses posix_spawn, as uv_spawn copies the whole address space, and collects
- * only the children that it started. */
 #include "process/child.h"
 
 #include "manifest/check.h"
 #include "process/keeper.h"
 #include "process/readable.h"
+#include "process/spawn.h"
 
 #include <weir/memory.h>
 
@@ -12,7 +11,6 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
-#include <spawn.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -147,43 +145,6 @@ static int open_channels(struct channels *channels, const weir_launch *launch, c
     return is_written ? 0 : ENOMEM;
 }
 
-/* Each source is first copied above the targets, as it may be one of them. */
-static int plan_descriptors(posix_spawn_file_actions_t *actions, int *sources)
-{
-    int error = 0;
-    for (int target = 0; target < WEIR_KEEPER_DESCRIPTORS; target++) {
-        if (sources[target] < 0) {
-            posix_spawn_file_actions_addopen(actions, target, "/dev/null", O_RDWR, 0);
-            continue;
-        }
-        sources[target] = fcntl(sources[target], F_DUPFD_CLOEXEC, WEIR_KEEPER_DESCRIPTORS);
-        if (sources[target] < 0)
-            error = errno;
-        else
-            posix_spawn_file_actions_adddup2(actions, sources[target], target);
-    }
-    return error;
-}
-
-/* A session of its own keeps the terminal's signals, and a kill of our group, away from it. */
-static int spawn(const posix_spawn_file_actions_t *actions, pid_t *keeper)
-{
-    sigset_t all;
-    sigfillset(&all);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setsigmask(&attributes, &all);
-    posix_spawnattr_setflags(&attributes,
-                             POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
-
-    char name[] = WEIR_KEEPER_NAME;
-    int error = posix_spawn(keeper, "/proc/self/exe", actions, &attributes, (char *[]){name, NULL},
-                            environ);
-    posix_spawnattr_destroy(&attributes);
-    return error;
-}
-
 static void close_all(const int *descriptors, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
@@ -194,7 +155,7 @@ static void close_all(const int *descriptors, size_t count)
 
 static int spawn_keeper(const struct channels *channels, const weir_launch *launch, pid_t *keeper)
 {
-    int sources[WEIR_KEEPER_DESCRIPTORS] = {
+    const int sources[WEIR_KEEPER_DESCRIPTORS] = {
         [STDIN_FILENO] = launch->on_line ? -1 : STDIN_FILENO,
         [STDOUT_FILENO] = launch->on_line ? channels->output[THEIRS] : STDOUT_FILENO,
         [STDERR_FILENO] = launch->on_line ? channels->output[THEIRS] : STDERR_FILENO,
@@ -204,14 +165,8 @@ static int spawn_keeper(const struct channels *channels, const weir_launch *laun
         [WEIR_KEEPER_OUTPUT] = channels->output[OURS],
         [WEIR_KEEPER_TETHER] = launch->tether,
     };
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    int error = plan_descriptors(&actions, sources);
-    if (!error)
-        error = spawn(&actions, keeper);
-    posix_spawn_file_actions_destroy(&actions);
-    close_all(sources, WEIR_COUNT(sources));
-    return error;
+    char name[] = WEIR_KEEPER_NAME;
+    return weir_spawn_self((char *[]){name, NULL}, sources, WEIR_KEEPER_DESCRIPTORS, keeper);
 }
 
 weir_error *weir_child_start(weir_child *child, weir_loop *loop, const weir_launch *launch)

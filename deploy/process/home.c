@@ -1,6 +1,7 @@
 #include "process/home.h"
 
 #include "manifest/check.h"
+#include "process/spawn.h"
 
 #include <weir/memory.h>
 
@@ -104,33 +105,40 @@ static weir_error *try_to_claim(weir_home *home, const char *manifest_path)
     return NULL;
 }
 
-/* A service that was killed leaves the socket of its fixed address behind. */
-static void remove_dead_sockets(const weir_manifest_service *service)
+/* Its input is the tether, and its output the locked directory. It is given the home's path, and
+ * those of the fixed addresses, since a service that was killed leaves its socket behind. */
+void weir_sweeper_run(char **paths)
 {
-    for (size_t i = 0; i < service->listen_count; i++) {
-        const weir_url *url = service->listen[i].url;
-        if (!url->host && weir_inspect_socket(url->path) == WEIR_SOCKET_DEAD)
-            unlink(url->path);
+    const char *home = *paths++;
+
+    prctl(PR_SET_NAME, WEIR_SWEEPER_NAME);
+    closefrom(STDERR_FILENO + 1);
+    for (char unused = 0; read(STDIN_FILENO, &unused, 1) > 0;)
+        continue;
+    for (; *paths; paths++) {
+        if (weir_inspect_socket(*paths) == WEIR_SOCKET_DEAD)
+            unlink(*paths);
     }
+    empty(home);
+    unlinkat(STDOUT_FILENO, "lock", 0);
+    rmdir(home);
+    _exit(0);
 }
 
-static _Noreturn void sweep(const weir_home *home, const weir_manifest *manifest, int tether)
+static weir_words sweeper_arguments(const weir_home *home, const weir_manifest *manifest)
 {
-    sigset_t all;
-    sigfillset(&all);
-    sigprocmask(SIG_SETMASK, &all, NULL);
-    setsid();
-    prctl(PR_SET_NAME, "weir-sweeper");
-    close_range(STDIN_FILENO, STDERR_FILENO, 0);
+    weir_words arguments = {0};
 
-    for (char unused = 0; read(tether, &unused, 1) > 0;)
-        continue;
-    for (size_t i = 0; i < manifest->service_count; i++)
-        remove_dead_sockets(&manifest->services[i]);
-    empty(home->path);
-    unlinkat(home->directory, "lock", 0);
-    rmdir(home->path);
-    _exit(0);
+    weir_words_add(&arguments, WEIR_SWEEPER_NAME);
+    weir_words_add(&arguments, "%s", home->path);
+    for (size_t i = 0; i < manifest->service_count; i++) {
+        const weir_manifest_service *service = &manifest->services[i];
+        for (size_t j = 0; j < service->listen_count; j++) {
+            if (!service->listen[j].url->host)
+                weir_words_add(&arguments, "%s", service->listen[j].url->path);
+        }
+    }
+    return arguments;
 }
 
 static weir_error *start_sweeper(weir_home *home, const weir_manifest *manifest)
@@ -139,17 +147,16 @@ static weir_error *start_sweeper(weir_home *home, const weir_manifest *manifest)
     if (pipe2(ends, O_CLOEXEC) != 0)
         return weir_error_new(WEIR_INTERNAL, "cannot make a pipe: %s", strerror(errno));
 
-    home->sweeper = fork();
-    if (home->sweeper == 0) {
-        close(ends[1]);
-        sweep(home, manifest, ends[0]);
-    }
+    weir_words arguments = sweeper_arguments(home, manifest);
+    int error =
+        weir_spawn_self(arguments.items, (int[]){ends[0], home->directory, -1}, 3, &home->sweeper);
+    weir_words_clear(&arguments);
     close(ends[0]);
     home->tether = ends[1];
-    if (home->sweeper > 0)
+    if (!error)
         return NULL;
     close(ends[1]);
-    return weir_error_new(WEIR_INTERNAL, "cannot start a process: %s", strerror(errno));
+    return weir_error_new(WEIR_INTERNAL, "cannot start a process: %s", strerror(error));
 }
 
 weir_error *weir_home_claim(const weir_manifest *manifest, weir_home *home)

@@ -13,6 +13,11 @@
 /* Tells a deployment's processes its manifest, so that `weir` commands among them find it. */
 #define WEIR_ENV_MANIFEST "WEIR_MANIFEST"
 
+#define WEIR_SWEEPER_NAME "weir-sweeper"
+
+/* The whole of its life. `main` calls it with its arguments when argv[0] is WEIR_SWEEPER_NAME. */
+_Noreturn void weir_sweeper_run(char **paths);
+
 typedef struct weir_home {
     char *path;
     char *url;     /* the supervisor's */
@@ -23,8 +28,7 @@ typedef struct weir_home {
 } weir_home;
 
 /* Fails with "already exists" if the manifest is running. If its last supervisor
- * was killed, this waits for that one's processes to end. It forks, so call it
- * before there is a second thread. */
+ * was killed, this waits for that one's processes to end. */
 weir_error *weir_home_claim(const weir_manifest *manifest, weir_home *home);
 
 /* Call it once every keeper has ended. It returns when the directory has gone. */
