@@ -145,6 +145,7 @@ void weir_stage_subscribe(weir_stage *stage, const weir_flux *source, int64_t de
 /* The same, but it consumes `source`, which a user's callback may just have returned: if that
  * called weir_fail() or returned NULL, the input fails instead. */
 void weir_stage_adopt(weir_stage *stage, weir_flux *source, int64_t demand);
+weir_error *weir_error_of_null_stream(void);
 
 /* Asks the input, if there is one, for `count` more, which is above 0. */
 void weir_stage_request(weir_stage *stage, int64_t count);

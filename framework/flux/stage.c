@@ -83,6 +83,11 @@ void weir_stage_subscribe(weir_stage *stage, const weir_flux *source, int64_t de
         connect_input(stage, source, demand, false);
 }
 
+weir_error *weir_error_of_null_stream(void)
+{
+    return weir_error_new(WEIR_INTERNAL, "a callback gave NULL in place of a Flux or Mono");
+}
+
 void weir_stage_adopt(weir_stage *stage, weir_flux *source, int64_t demand)
 {
     if (WEIR_LIKELY(source && !weir_raised && !stage->ended)) {
@@ -91,7 +96,7 @@ void weir_stage_adopt(weir_stage *stage, weir_flux *source, int64_t demand)
     }
     weir_error *error = weir_take_raised();
     if (!error)
-        error = weir_error_new(WEIR_INTERNAL, "a callback gave NULL in place of a Flux or Mono");
+        error = weir_error_of_null_stream();
     weir_flux_unref(source);
     signal_error(stage, error);
 }

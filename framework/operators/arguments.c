@@ -62,6 +62,11 @@ void weir_request_everything(weir_stage *stage, int64_t count)
         weir_stage_request(stage, WEIR_UNBOUNDED);
 }
 
+void weir_member_fail_owner(weir_stage *member, const weir_error *error)
+{
+    weir_stage_fail(weir_stage_down(member), weir_error_ref(error));
+}
+
 void weir_timed_stop(weir_stage *stage)
 {
     weir_timer_stop(weir_stage_loop(stage), &((weir_timed *)stage)->timer);

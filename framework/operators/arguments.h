@@ -23,6 +23,7 @@ typedef struct weir_arguments {
         int64_t skip;
         weir_time time;
         int option;
+        weir_map_fn second_map;
     };
     weir_value value; /* kept */
     weir_flux *other; /* owned */
@@ -81,6 +82,27 @@ static inline void weir_replace(weir_value *slot, weir_value value)
     weir_drop(old);
 }
 
+static inline void weir_keep_into(weir_stage *slot, weir_value value)
+{
+    *(weir_value *)slot = weir_keep(value);
+}
+
+/* What `map` emits for `item`, or `item` if `map` is NULL, for the caller to drop. */
+static inline weir_value weir_value_apply(weir_map_fn map, void *context, weir_value item)
+{
+    if (!map)
+        return weir_keep(item);
+    weir_value result = weir_none();
+    map(context, item, &(weir_sink){weir_keep_into, (weir_stage *)&result});
+    return result;
+}
+
+/* Sends a list of two, without counting demand. */
+static inline void weir_stage_emit_pair(weir_stage *stage, weir_value first, weir_value second)
+{
+    weir_stage_emit(stage, WEIR_LIST(first, second));
+}
+
 static inline int64_t weir_demand_times(int64_t count, int64_t factor)
 {
     int64_t product;
@@ -96,6 +118,9 @@ void weir_ignore_request(weir_stage *stage, int64_t count);
 /* The source is asked for everything at the first request. */
 void weir_start_lazily(weir_stage *stage);
 void weir_request_everything(weir_stage *stage, int64_t count);
+
+/* The `error` hook of a member whose error ends its owner. */
+void weir_member_fail_owner(weir_stage *member, const weir_error *error);
 
 /* ---- A stage with one timer ---- */
 

@@ -114,3 +114,25 @@ weir_flux *weir_flux_switch_map(weir_flux *source, weir_flux_fn inner, void *con
     return weir_flux_make(source, &serial_operator,
                           (weir_arguments){.inner = inner, .context = context, .option = true});
 }
+
+weir_flux *weir_flux_concat_map_holding(weir_flux *source, weir_flux_fn inner, const void *context,
+                                        size_t size)
+{
+    struct weir_plain_recipe *recipe =
+        weir_recipe_new(&serial_operator, sizeof *recipe + size, source);
+
+    recipe->arguments.inner = inner;
+    recipe->arguments.context = memcpy(recipe + 1, context, size);
+    return &recipe->flux;
+}
+
+static weir_flux *items_of_list(void *context, weir_value item, weir_scope *scope)
+{
+    weir_list list = weir_as_list(item);
+    return weir_flux_from_array(list.items, list.count);
+}
+
+weir_flux *weir_flux_flat_map_iterable(weir_flux *source)
+{
+    return weir_flux_concat_map(source, items_of_list, NULL);
+}

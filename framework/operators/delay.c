@@ -1,4 +1,4 @@
-#include "operators/arguments.h"
+#include "operators/inner.h"
 
 static void delay_over(weir_timer *timer)
 {
@@ -31,10 +31,42 @@ static weir_flux *delay_one(void *delay, weir_value item, weir_scope *scope)
 
 weir_flux *weir_flux_delay_elements(weir_flux *source, weir_time delay)
 {
-    weir_flux *flux = weir_flux_concat_map(source, delay_one, NULL);
-    weir_arguments *arguments = &((struct weir_plain_recipe *)flux)->arguments;
+    return weir_flux_concat_map_holding(source, delay_one, &delay, sizeof delay);
+}
 
-    arguments->time = delay;
-    arguments->context = &arguments->time;
-    return flux;
+/* ---- Waiting for a stream that is made of the item ---- */
+
+struct companion {
+    weir_flux_fn make;
+    void *context;
+};
+
+static weir_flux *companion_of(const struct companion *companion, weir_value item,
+                               weir_scope *scope)
+{
+    weir_flux *flux = companion->make(companion->context, item, scope);
+    return flux ? flux : weir_flux_error_with(weir_error_of_null_stream());
+}
+
+static weir_flux *item_afterwards(void *companion, weir_value item, weir_scope *scope)
+{
+    return weir_flux_then_many(companion_of(companion, item, scope), weir_flux_just(item));
+}
+
+weir_flux *weir_flux_delay_until(weir_flux *source, weir_flux_fn until, void *context)
+{
+    struct companion companion = {until, context};
+    return weir_flux_concat_map_holding(source, item_afterwards, &companion, sizeof companion);
+}
+
+static weir_flux *item_alongside(void *companion, weir_value item, weir_scope *scope)
+{
+    return weir_flux_zip(weir_flux_just(item), companion_of(companion, item, scope));
+}
+
+weir_mono *weir_mono_zip_when(weir_mono *source, weir_mono_fn other, void *context)
+{
+    struct companion companion = {(weir_flux_fn)other, context};
+    return weir_flux_as_mono(weir_flux_concat_map_holding(weir_mono_as_flux(source), item_alongside,
+                                                          &companion, sizeof companion));
 }

@@ -108,11 +108,6 @@ static const weir_operator inner_operator = {
     .destroy = weir_inner_destroy,
 };
 
-static void flat_map_start(weir_stage *stage)
-{
-    weir_stage_subscribe(stage, weir_source_of(stage), weir_arguments_of(stage)->count);
-}
-
 static void flat_map_next(weir_stage *stage, weir_value item)
 {
     struct flat_map *self = (struct flat_map *)stage;
@@ -151,7 +146,7 @@ static void flat_map_stop(weir_stage *stage)
 static const weir_operator flat_map_operator = {
     .name = "flat_map",
     .size = sizeof(struct flat_map),
-    .start = flat_map_start,
+    .start = weir_start_concurrently,
     .next = flat_map_next,
     .complete = flat_map_complete,
     .pump = flat_map_pump,

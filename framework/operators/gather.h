@@ -16,10 +16,12 @@ static inline weir_list weir_gathered(const weir_queue *row)
     return (weir_list){row->items, row->count};
 }
 
-/* Drops the items, and keeps the room for the next ones. */
-static inline void weir_gather_afresh(weir_queue *row)
+/* Drops the first `count` items, and moves the rest up. */
+static inline void weir_gather_drop(weir_queue *row, size_t count)
 {
-    for (size_t i = 0; i < row->count; i++)
+    for (size_t i = 0; i < count; i++)
         weir_drop(row->items[i]);
-    row->count = 0;
+    row->count -= count;
+    if (row->count > 0)
+        memmove(row->items, row->items + count, row->count * sizeof *row->items);
 }

@@ -8,11 +8,21 @@
 #include "operators/arguments.h"
 #include "operators/items.h"
 
+enum {
+    WEIR_TOP_UP = WEIR_PREFETCH - WEIR_PREFETCH / 4
+};
+
 typedef struct weir_inner {
     weir_scope scope;
     weir_value item; /* kept */
     int64_t passed;  /* items sent downstream since the last request */
 } weir_inner;
+
+/* A `start` that asks for as many items as may have inner streams at once: the `count`. */
+static inline void weir_start_concurrently(weir_stage *stage)
+{
+    weir_stage_subscribe(stage, weir_source_of(stage), weir_arguments_of(stage)->count);
+}
 
 static inline void weir_inner_destroy(weir_stage *member)
 {
@@ -51,17 +61,12 @@ static inline bool weir_inner_shortcut(weir_stage *stage, weir_inner *spare, wei
 /* Notes that one of the WEIR_PREFETCH items has gone downstream, and tops them up in batches. */
 static inline void weir_inner_passed(weir_inner *inner)
 {
-    enum {
-        BATCH = WEIR_PREFETCH - WEIR_PREFETCH / 4
-    };
-    if (++inner->passed < BATCH)
+    if (++inner->passed < WEIR_TOP_UP)
         return;
     inner->passed = 0;
-    weir_stage_request(&inner->scope.stage, BATCH);
+    weir_stage_request(&inner->scope.stage, WEIR_TOP_UP);
 }
 
-/* The `error` hook of any member whose error ends its owner. */
-static inline void weir_member_fail_owner(weir_stage *member, const weir_error *error)
-{
-    weir_stage_fail(weir_stage_down(member), weir_error_ref(error));
-}
+/* A concat_map that holds its own context: a copy of the `size` bytes at `context`. */
+weir_flux *weir_flux_concat_map_holding(weir_flux *source, weir_flux_fn inner, const void *context,
+                                        size_t size);

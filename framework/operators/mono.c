@@ -61,6 +61,16 @@ weir_flux *weir_mono_flat_map_many(weir_mono *source, weir_flux_fn inner, void *
     return weir_flux_concat_map(as_flux(source), inner, context);
 }
 
+weir_flux *weir_mono_flat_map_iterable(weir_mono *source)
+{
+    return weir_flux_flat_map_iterable(as_flux(source));
+}
+
+weir_flux *weir_mono_expand(weir_mono *source, weir_flux_fn inner, void *context)
+{
+    return weir_flux_expand(as_flux(source), inner, context);
+}
+
 weir_mono *weir_mono_default_if_empty(weir_mono *source, weir_value fallback)
 {
     return as_mono(weir_flux_default_if_empty(as_flux(source), fallback));
@@ -111,6 +121,26 @@ weir_mono *weir_mono_zip_all(weir_mono *const *sources, size_t count)
     return as_mono(weir_flux_zip_all(as_fluxes(sources), count));
 }
 
+weir_mono *weir_mono_when_all(weir_mono *const *sources, size_t count)
+{
+    return weir_flux_then(weir_flux_merge_all(as_fluxes(sources), count));
+}
+
+weir_mono *weir_mono_first_with_signal_all(weir_mono *const *sources, size_t count)
+{
+    return as_mono(weir_flux_first_with_signal_all(as_fluxes(sources), count));
+}
+
+weir_mono *weir_mono_first_with_value_all(weir_mono *const *sources, size_t count)
+{
+    return as_mono(weir_flux_first_with_value_all(as_fluxes(sources), count));
+}
+
+weir_mono *weir_mono_take_until_other(weir_mono *source, weir_flux *other)
+{
+    return as_mono(weir_flux_take_until_other(as_flux(source), other));
+}
+
 weir_mono *weir_mono_delay_subscription(weir_mono *source, weir_time delay)
 {
     return as_mono(weir_flux_delay_subscription(as_flux(source), delay));
@@ -119,6 +149,26 @@ weir_mono *weir_mono_delay_subscription(weir_mono *source, weir_time delay)
 weir_mono *weir_mono_delay_element(weir_mono *source, weir_time delay)
 {
     return as_mono(weir_flux_delay_elements(as_flux(source), delay));
+}
+
+weir_mono *weir_mono_delay_until(weir_mono *source, weir_flux_fn until, void *context)
+{
+    return as_mono(weir_flux_delay_until(as_flux(source), until, context));
+}
+
+weir_mono *weir_mono_take_for(weir_mono *source, weir_time duration)
+{
+    return as_mono(weir_flux_take_for(as_flux(source), duration));
+}
+
+weir_mono *weir_mono_timestamp(weir_mono *source)
+{
+    return as_mono(weir_flux_timestamp(as_flux(source)));
+}
+
+weir_mono *weir_mono_elapsed(weir_mono *source)
+{
+    return as_mono(weir_flux_elapsed(as_flux(source)));
 }
 
 weir_mono *weir_mono_timeout(weir_mono *source, weir_time limit)

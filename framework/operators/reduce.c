@@ -80,6 +80,40 @@ weir_mono *weir_flux_reduce(weir_flux *source, weir_value seed, weir_reduce_fn r
     return weir_flux_as_mono(weir_flux_make(source, &reduce_operator, arguments));
 }
 
+/* ---- scan ---- */
+
+static void scan_start(weir_stage *stage)
+{
+    fold_prepare(stage);
+    weir_stage_subscribe(stage, weir_source_of(stage), stage->demand);
+}
+
+static void scan_next(weir_stage *stage, weir_value item)
+{
+    struct fold *self = (struct fold *)stage;
+    bool goes_on = fold_in(self, item);
+
+    weir_stage_emit(stage, self->total);
+    if (!goes_on)
+        weir_stage_complete(stage);
+}
+
+static const weir_operator scan_operator = {
+    .name = "scan",
+    .size = sizeof(struct fold),
+    .start = scan_start,
+    .next = scan_next,
+    .destroy = fold_destroy,
+    .release = weir_arguments_release,
+};
+
+weir_flux *weir_flux_scan(weir_flux *source, weir_value seed, weir_reduce_fn reduce, void *context)
+{
+    weir_arguments arguments = {.reduce = reduce, .context = context, .value = seed};
+    weir_flux *totals = weir_flux_make(source, &scan_operator, arguments);
+    return weir_is_none(seed) ? totals : weir_flux_start_with(totals, &seed, 1);
+}
+
 /* ---- count ---- */
 
 struct count {

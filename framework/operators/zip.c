@@ -2,10 +2,6 @@
 #include "core/queue.h"
 #include "operators/inner.h"
 
-enum {
-    BATCH = WEIR_PREFETCH - WEIR_PREFETCH / 4
-};
-
 struct input {
     weir_scope scope;
     weir_queue items;
@@ -42,11 +38,11 @@ static inline void deliver_row(struct zip *self)
     for (size_t i = 0; i < row.count; i++)
         weir_drop(row.items[i]);
 
-    if (++self->rows < BATCH)
+    if (++self->rows < WEIR_TOP_UP)
         return;
     self->rows = 0;
     for (size_t i = 0; i < row.count; i++)
-        weir_stage_request(&self->inputs[i]->scope.stage, BATCH);
+        weir_stage_request(&self->inputs[i]->scope.stage, WEIR_TOP_UP);
 }
 
 static inline bool zip_step(weir_stage *stage)

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <weir/callbacks.h>
+#include <weir/dict.h>
 
 WEIR_BEGIN
 
@@ -14,6 +15,20 @@ weir_mono *weir_flux_reduce(weir_flux *source, weir_value seed, weir_reduce_fn r
 
 weir_mono *weir_flux_count(weir_flux *source);
 weir_mono *weir_flux_collect_list(weir_flux *source);
+
+/* A dictionary (weir/dict.h) of what `key` and `value` emit for each item. Either may be NULL, for
+ * the item itself. A later item replaces an earlier one with its key. */
+weir_mono *weir_flux_collect_map(weir_flux *source, weir_map_fn key, weir_map_fn value,
+                                 void *context);
+
+/* A dictionary whose keys are the items. */
+weir_mono *weir_flux_collect_set(weir_flux *source);
+
+/* All the items in order, equal ones as they came. NULL means weir_value_compare(). */
+weir_flux *weir_flux_sort(weir_flux *source, weir_compare_fn compare, void *context);
+weir_mono *weir_flux_collect_sorted_list(weir_flux *source, weir_compare_fn compare, void *context);
+
+weir_flux *weir_flux_take_last(weir_flux *source, int64_t count);
 
 /* The first item, if there is one. */
 weir_mono *weir_flux_next(weir_flux *source);

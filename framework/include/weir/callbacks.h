@@ -10,6 +10,13 @@ WEIR_BEGIN
  * the stream with WEIR_RESOURCE_EXHAUSTED. */
 #define WEIR_MOST_GATHERED ((int64_t)1 << 24)
 
+/* The most items that wait, by default, for a subscriber that cannot slow their source. */
+#define WEIR_MOST_QUEUED ((int64_t)1 << 20)
+
+/* How far ahead of demand a source is read by an operator that cannot tell how many of its items
+ * will make one result. */
+#define WEIR_READ_AHEAD 256
+
 /* Gives its result to weir_emit(), so that the result may be on its stack. */
 typedef void (*weir_map_fn)(void *context, weir_value item, weir_sink *out);
 

@@ -35,6 +35,8 @@ weir_mono *weir_mono_map(weir_mono *source, weir_map_fn map, void *context);
 weir_mono *weir_mono_filter(weir_mono *source, weir_predicate_fn keep, void *context);
 weir_mono *weir_mono_flat_map(weir_mono *source, weir_mono_fn inner, void *context);
 weir_flux *weir_mono_flat_map_many(weir_mono *source, weir_flux_fn inner, void *context);
+weir_flux *weir_mono_flat_map_iterable(weir_mono *source);
+weir_flux *weir_mono_expand(weir_mono *source, weir_flux_fn inner, void *context);
 weir_mono *weir_mono_default_if_empty(weir_mono *source, weir_value fallback);
 weir_mono *weir_mono_switch_if_empty(weir_mono *source, weir_mono *fallback);
 weir_mono *weir_mono_single(weir_mono *source);
@@ -54,10 +56,29 @@ weir_flux *weir_mono_repeat(weir_mono *source, int64_t times);
 weir_mono *weir_mono_zip_all(weir_mono *const *sources, size_t count);
 #define weir_mono_zip(...) weir_mono_zip_all(WEIR_SPREAD(weir_mono *, __VA_ARGS__))
 
+/* A list of the item and that of the Mono which `other` makes of it. */
+weir_mono *weir_mono_zip_when(weir_mono *source, weir_mono_fn other, void *context);
+
+/* Completes, with no item, when all have. */
+weir_mono *weir_mono_when_all(weir_mono *const *sources, size_t count);
+#define weir_mono_when(...) weir_mono_when_all(WEIR_SPREAD(weir_mono *, __VA_ARGS__))
+
+weir_mono *weir_mono_first_with_signal_all(weir_mono *const *sources, size_t count);
+#define weir_mono_first_with_signal(...) \
+    weir_mono_first_with_signal_all(WEIR_SPREAD(weir_mono *, __VA_ARGS__))
+weir_mono *weir_mono_first_with_value_all(weir_mono *const *sources, size_t count);
+#define weir_mono_first_with_value(...) \
+    weir_mono_first_with_value_all(WEIR_SPREAD(weir_mono *, __VA_ARGS__))
+weir_mono *weir_mono_take_until_other(weir_mono *source, weir_flux *other);
+
 /* ---- Time ---- */
 
 weir_mono *weir_mono_delay_subscription(weir_mono *source, weir_time delay);
 weir_mono *weir_mono_delay_element(weir_mono *source, weir_time delay);
+weir_mono *weir_mono_delay_until(weir_mono *source, weir_flux_fn until, void *context);
+weir_mono *weir_mono_take_for(weir_mono *source, weir_time duration);
+weir_mono *weir_mono_timestamp(weir_mono *source);
+weir_mono *weir_mono_elapsed(weir_mono *source);
 weir_mono *weir_mono_timeout(weir_mono *source, weir_time limit);
 weir_mono *weir_mono_timeout_fallback(weir_mono *source, weir_time limit, weir_mono *fallback);
 

@@ -9,6 +9,8 @@
 #pragma once
 
 #include <weir/aggregate.h>
+#include <weir/backpressure.h>
+#include <weir/batch.h>
 #include <weir/combine.h>
 #include <weir/mono.h>
 #include <weir/observe.h>

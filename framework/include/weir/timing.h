@@ -19,4 +19,20 @@ weir_flux *weir_flux_timeout_fallback(weir_flux *source, weir_time limit, weir_f
 /* A timeout whose clock runs only while an item is owed, so a slow subscriber cannot trip it. */
 weir_flux *weir_flux_idle_timeout(weir_flux *source, weir_time limit);
 
+/* The items before, or after, `duration` has passed since the subscription. */
+weir_flux *weir_flux_take_for(weir_flux *source, weir_time duration);
+weir_flux *weir_flux_skip_for(weir_flux *source, weir_time duration);
+
+/* The latest item not yet sent: each `period`, or at each item of `ticks`; and on completion.
+ * These ask the source for everything. With no demand one sample waits, and ticks are skipped. */
+weir_flux *weir_flux_sample(weir_flux *source, weir_time period);
+weir_flux *weir_flux_sample_by(weir_flux *source, weir_flux *ticks);
+
+/* Throttles: passes an item, and drops those that follow within `period`. */
+weir_flux *weir_flux_sample_first(weir_flux *source, weir_time period);
+
+/* Debounces: an item once `quiet` passes without a newer one, or on completion. With no demand,
+ * such items wait, and the source is read no more than WEIR_READ_AHEAD further. */
+weir_flux *weir_flux_sample_timeout(weir_flux *source, weir_time quiet);
+
 WEIR_END
