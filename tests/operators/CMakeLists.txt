@@ -1,0 +1,7 @@
+pkg_check_modules(replay_json REQUIRED IMPORTED_TARGET jansson)
+
+add_executable(replay-vectors replay/main.c replay/case.c replay/nodes.c replay/functions.c)
+target_link_libraries(replay-vectors PRIVATE weir::weir PkgConfig::replay_json)
+set_target_properties(replay-vectors PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+add_test(NAME operators.vectors
+    COMMAND replay-vectors ${CMAKE_CURRENT_SOURCE_DIR}/vectors/operators.jsonl)
