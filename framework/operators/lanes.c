@@ -216,7 +216,7 @@ void weir_feed_pump(weir_stage *feed)
     weir_splitter_pump(weir_stage_down(feed));
 }
 
-void weir_feed_stop(weir_stage *feed)
+void weir_feed_leave(weir_stage *feed)
 {
     weir_splitter *self = weir_splitter_of(feed);
 

@@ -51,7 +51,7 @@ void weir_splitter_open(weir_splitter *splitter, const weir_operator *kind, int6
 void weir_feed_complete(weir_stage *feed);
 void weir_feed_error(weir_stage *feed, const weir_error *error);
 void weir_feed_pump(weir_stage *feed);
-void weir_feed_stop(weir_stage *feed);
+void weir_feed_leave(weir_stage *feed);
 
 /* The splitter's hooks. Whoever opens, fills or closes a lane calls the pump afterwards. */
 void weir_splitter_pump(weir_stage *stage);

@@ -45,7 +45,7 @@ static const weir_operator feed_operator = {
     .complete = weir_feed_complete,
     .error = weir_feed_error,
     .pump = weir_feed_pump,
-    .stop = weir_feed_stop,
+    .stop = weir_feed_leave,
 };
 
 /* ---- By count ---- */
