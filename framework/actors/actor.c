@@ -1,6 +1,7 @@
 /* An actor as an address: its references, its death, and those who wait for that. */
 #include "actors/mailbox.h"
 
+#include <sched.h>
 #include <utlist.h>
 
 enum {
@@ -40,6 +41,15 @@ void weir_actor_unref(weir_actor *actor)
     assert(actor->dead && "a reference to an actor was dropped twice");
     weir_error_unref(actor->reason);
     weir_free(actor);
+}
+
+/* Yielding lets a holder that was preempted go on. It also keeps this thread off the lock's cache
+ * line for a while, so that a busy sender and its reader each work in batches. */
+void weir_actor_lock_slowly(weir_actor *actor)
+{
+    do
+        sched_yield();
+    while (atomic_exchange_explicit(&actor->locked, true, memory_order_acquire));
 }
 
 weir_error *weir_actor_refusal(const weir_actor *actor, weir_code code)

@@ -9,8 +9,6 @@
 
 #include <weir/actor.h>
 
-#include <sched.h>
-
 typedef struct weir_life weir_life;
 typedef struct weir_watcher weir_watcher;
 
@@ -45,11 +43,13 @@ struct weir_actor {
     bool paused; /* its mail waits */
 };
 
+void weir_actor_lock_slowly(weir_actor *actor);
+
 /* The lock is held for a few instructions, and never around a callback. */
 static inline void weir_actor_lock(weir_actor *actor)
 {
-    while (WEIR_UNLIKELY(atomic_exchange_explicit(&actor->locked, true, memory_order_acquire)))
-        sched_yield();
+    if (WEIR_UNLIKELY(atomic_exchange_explicit(&actor->locked, true, memory_order_acquire)))
+        weir_actor_lock_slowly(actor);
 }
 
 static inline void weir_actor_unlock(weir_actor *actor)

@@ -162,21 +162,7 @@ struct ask {
 
 static inline bool ask_step(weir_stage *stage)
 {
-    weir_channel *replies = &((struct ask *)stage)->exchange->replies;
-    weir_value item;
-
-    if (weir_channel_read(replies, &item)) {
-        weir_stage_deliver(stage, item);
-        weir_drop(item);
-        return true;
-    }
-    if (!weir_channel_is_over(replies))
-        return false;
-    if (replies->error)
-        weir_stage_fail(stage, weir_error_ref(replies->error));
-    else
-        weir_stage_complete(stage);
-    return true;
+    return weir_channel_relay(&((struct ask *)stage)->exchange->replies, stage);
 }
 
 static void give_credit(struct ask *self)

@@ -205,12 +205,16 @@ static void open_life(weir_life *life, weir_actor *actor)
 {
     life->actor = weir_actor_ref(actor);
     life->scope.context = &weir_empty_context; /* not the deadline of whoever spawned it */
+    weir_bell_open(&actor->bell, &life->scope.stage);
 
     weir_actor_lock(actor);
     actor->between_lives = false;
+    bool has_news = actor->first || actor->exiting;
     weir_actor_unlock(actor);
-    weir_bell_open(&actor->bell, &life->scope.stage);
-    weir_bell_ring(&actor->bell);
+    if (has_news || actor->supervised || actor->type->start)
+        weir_bell_ring(&actor->bell);
+    else /* that is all there is to starting it, so it needs no task */
+        life->state = weir_alloc(actor->type->state_size);
 }
 
 void weir_life_begin(weir_actor *actor, weir_scope *scope)

@@ -19,6 +19,7 @@ struct watchdog {
     weir_time interval;
     uint32_t pulse;
     uint64_t looks_stuck;
+    const char *blamed; /* one turn may be blocked by several in a row */
 
     uv_thread_t thread;
     uv_mutex_t mutex;
@@ -42,7 +43,9 @@ static void look(struct watchdog *self)
                      seconds_stuck(self));
         self->pulse = pulse;
         self->looks_stuck = 0;
-    } else if (++self->looks_stuck == LOOKS_PER_LIMIT) {
+    } else if (++self->looks_stuck == LOOKS_PER_LIMIT ||
+               (self->looks_stuck > LOOKS_PER_LIMIT && activity && activity != self->blamed)) {
+        self->blamed = activity;
         weir_log(NULL, WEIR_WARNING, "%s has blocked its loop for %g s; move slow work to a pool",
                  activity ? activity : "a callback", seconds_stuck(self));
     }
