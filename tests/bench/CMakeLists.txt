@@ -13,6 +13,8 @@ foreach(name client sharing)
     add_executable(bench-${name} ${name}.c)
     target_link_libraries(bench-${name} PRIVATE bench_orders)
 endforeach()
+add_executable(bench-actors actors.c peers/workload.c)
+target_link_libraries(bench-actors PRIVATE weir::weir)
 
 add_subdirectory(trials)
 if(WEIR_BENCH_PEERS)

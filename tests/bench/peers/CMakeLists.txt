@@ -24,3 +24,8 @@ target_link_libraries(bench-floor PRIVATE PkgConfig::PEER_PROTOBUF_C)
 add_executable(bench-grpc grpc.cc workload.c bench.pb.cc bench.grpc.pb.cc)
 target_compile_features(bench-grpc PRIVATE cxx_std_17)
 target_link_libraries(bench-grpc PRIVATE PkgConfig::PEER_GRPC)
+
+find_library(CAF_CORE caf_core REQUIRED)
+add_executable(bench-caf caf.cc)
+target_compile_features(bench-caf PRIVATE cxx_std_17)
+target_link_libraries(bench-caf PRIVATE ${CAF_CORE} -Wl,--no-as-needed tcmalloc_minimal Threads::Threads)
