@@ -1,6 +1,8 @@
 /* Questions, streams out of an actor, and pipes into one. */
 #include "cast.h"
 
+#include <weir/topic.h>
+
 static weir_mono *ask(weir_actor *actor, const char *question)
 {
     return weir_actor_ask(actor, weir_string(question), WEIR_MS(100));
@@ -151,6 +153,45 @@ TEST(a_stream_fails_when_its_actor_stops)
     weir_clock_advance(loop, 0);
     assert_signals(probe, "0 error(unavailable)");
     weir_probe_free(probe);
+}
+
+static weir_mono *open_topic(void *state, weir_actor *self, weir_value argument)
+{
+    *(weir_topic **)state = weir_topic_new(weir_actor_scope(self), NULL);
+    return NULL;
+}
+
+static void publish(void *state, weir_actor *self, weir_value message)
+{
+    weir_topic_publish(*(weir_topic **)state, weir_none(), message);
+    note("published");
+}
+
+static weir_flux *listen_in(void *state, weir_actor *self, weir_value question)
+{
+    return weir_topic_flux(*(weir_topic **)state);
+}
+
+static void note_heard(void *context, weir_value item)
+{
+    note("%s:%s", (const char *)context, weir_as_string(item));
+}
+
+TEST(what_an_actor_publishes_reaches_each_listener_after_its_callback_returns)
+{
+    static const weir_actor_type crier = {
+        .state_size = sizeof(weir_topic *),
+        .start = open_topic,
+        .receive = publish,
+        .stream = listen_in,
+    };
+    weir_actor *actor = spawn_with(&crier, (weir_actor_options){0});
+
+    for (int i = 0; i < 2; i++)
+        weir_flux_subscribe(weir_actor_ask_stream(actor, weir_none()), weir_loop_scope(loop),
+                            &(weir_subscriber){.context = "heard", .next = note_heard});
+    tell(actor, "news");
+    assert_journal("published heard:news heard:news");
 }
 
 /* ---- Pipes in ---- */

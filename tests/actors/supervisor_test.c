@@ -287,3 +287,24 @@ TEST_EACH(whatever_befalls_a_tree_each_child_ends_up_running_once_or_dead, 12)
     for (int i = 0; i < MEMBERS; i++)
         ck_assert_int_eq(lives[i], 0);
 }
+
+static void count_stop(void *state, const weir_error *reason)
+{
+    lives[0]++;
+}
+
+TEST(a_supervisor_copes_with_very_many_children)
+{
+    static const weir_actor_type counted = {.stop = count_stop};
+    root = supervise((weir_policy){.strategy = WEIR_ONE_FOR_ALL});
+    a = held(weir_supervisor_add(root, &counted, NULL));
+    for (int i = 1; i < 10000; i++)
+        weir_actor_unref(weir_supervisor_add(root, &counted, NULL));
+
+    ck_assert_str_eq(outcome_of(weir_actor_sync(root)), "complete");
+    weir_actor_stop(a);
+    ck_assert_str_eq(outcome_of(weir_actor_sync(a)), "complete");
+    weir_actor_stop(root);
+    assert_fate(root, "complete");
+    ck_assert_int_eq(lives[0], 20000);
+}

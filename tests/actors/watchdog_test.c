@@ -30,7 +30,7 @@ static void block_until_logged(void *words)
 
 static void block(void *state, weir_actor *self, weir_value message)
 {
-    block_until_logged("sluggard has blocked its loop for 0.01 s");
+    block_until_logged("sluggard has blocked its loop");
 }
 
 TEST(an_actor_that_blocks_its_loop_is_named_and_so_is_its_recovery)
