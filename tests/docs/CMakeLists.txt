@@ -15,3 +15,8 @@ foreach(program ${programs})
 endforeach()
 
 add_test(NAME docs COMMAND ${check_docs} check ${PROJECT_SOURCE_DIR} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+
+if(NOT WEIR_SANITIZE) # it builds a project of its own
+    add_test(NAME docs.tutorial COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/run_tutorial.py
+        ${PROJECT_SOURCE_DIR}/docs/tutorial.md ${PROJECT_BINARY_DIR}/bin)
+endif()

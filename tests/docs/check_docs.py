@@ -3,7 +3,7 @@
 A ```c block is a whole program. It must compile without warnings and exit with 0, and a ```text
 block straight after it is what it must print. If the line before it is <!-- from: PATH -->, it is
 instead an excerpt, which must stand in that file, apart from indentation; a line of "..." skips
-ahead. Links between pages must lead somewhere.
+ahead. Links between pages must lead somewhere. Blocks with other marks are for run_tutorial.py.
 
     check_docs.py extract SOURCE_DIR OUT_DIR    writes the programs, and prints their paths
     check_docs.py check SOURCE_DIR BIN_DIR      runs them, and checks the excerpts and links
@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Iterator, Optional
 
 BLOCK = re.compile(
-    r"(?:^<!-- from: (?P<origin>\S+) -->\n)?^```(?P<language>\w+)\n(?P<code>.*?)^```\n"
+    r"(?:^<!-- (?P<mark>\w+): (?P<subject>[^\n]+) -->\n)?^```(?P<language>\w+)\n(?P<code>.*?)^```\n"
     r"(?:\s*^```text\n(?P<output>.*?)^```\n)?",
     re.MULTILINE | re.DOTALL,
 )
@@ -37,14 +37,18 @@ def pages(root: Path) -> list[Path]:
     return [*root.glob("README.md"), *sorted(root.glob("docs/*.md"))]
 
 
+def is_checked_here(block: "re.Match[str]") -> bool:
+    return block["mark"] == "from" or (block["language"] == "c" and not block["mark"])
+
+
 def blocks(root: Path) -> Iterator[Block]:
     for page in pages(root):
         text = page.read_text()
-        checked = (m for m in BLOCK.finditer(text) if m["language"] == "c" or m["origin"])
+        checked = (m for m in BLOCK.finditer(text) if is_checked_here(m))
         for number, match in enumerate(checked, 1):
             line = text.count("\n", 0, match.start()) + 1
             name = f"doc_{page.stem.lower()}_{number}"
-            yield Block(name, f"{page.name}:{line}", match["code"], match["origin"], match["output"])
+            yield Block(name, f"{page.name}:{line}", match["code"], match["subject"], match["output"])
 
 
 def extract(root: Path, out: Path) -> None:
