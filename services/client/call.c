@@ -181,6 +181,7 @@ static void attempt(struct call *self)
     if (weir_timer_running(&self->pause))
         weir_timer_stop(weir_stage_loop(stage), &self->pause);
     use_replica(self, replica);
+    weir_replica_attribute(replica, self->meter);
     weir_requester_call(replica->ready, stage, &self->remote, stage->demand);
     note_demand(self);
 }

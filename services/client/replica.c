@@ -23,6 +23,7 @@ struct weir_replica_connection {
     weir_replica *replica; /* NULL once it has moved on */
     weir_requester *requester;
     weir_time ready_at;
+    weir_backlog backlog;
 };
 
 static void dial(weir_replica *replica);
@@ -98,6 +99,11 @@ static void on_draining(void *context)
     schedule_dial(replica);
 }
 
+static void on_buffered(void *context, size_t bytes)
+{
+    weir_backlog_set(&((struct weir_replica_connection *)context)->backlog, bytes);
+}
+
 static void on_closed(void *context, const weir_error *error)
 {
     weir_replica *replica = ((struct weir_replica_connection *)context)->replica;
@@ -105,12 +111,13 @@ static void on_closed(void *context, const weir_error *error)
         let_go(replica);
         try_again(replica, weir_error_ref(error));
     }
+    on_buffered(context, 0);
     weir_free(context);
 }
 
 static void on_dialed(void *context, weir_link *link, weir_error *error)
 {
-    static const weir_requester_events events = {on_ready, on_draining, on_closed};
+    static const weir_requester_events events = {on_ready, on_draining, on_closed, on_buffered};
     weir_replica *replica = context;
     weir_balancer *balancer = balancer_of(replica);
     const weir_client_options *options = &balancer->client->options;
@@ -190,4 +197,10 @@ uint64_t weir_stable_hash(const char *text)
     for (; *text; text++)
         hash = (hash ^ (uint8_t)*text) * UINT64_C(0x100000001b3);
     return hash;
+}
+
+void weir_replica_attribute(weir_replica *replica, weir_meter *meter)
+{
+    if (!weir_backlog_is_large(&replica->connection->backlog))
+        weir_backlog_assign(&replica->connection->backlog, meter);
 }

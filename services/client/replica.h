@@ -1,6 +1,7 @@
 /* One address of a client's target, and the connection to it. */
 #pragma once
 
+#include "metrics/meter.h"
 #include "rsocket/requester.h"
 
 struct weir_balancer;
@@ -27,6 +28,9 @@ weir_replica *weir_replica_new(struct weir_balancer *balancer, const char *url);
 
 /* Ends the replica. Its calls in progress may finish. */
 void weir_replica_retire(weir_replica *replica);
+
+/* Counts the bytes of a ready replica's connection for `meter`, unless another has filled it. */
+void weir_replica_attribute(weir_replica *replica, weir_meter *meter);
 
 /* How a call went. After several failures in a row, the replica is set aside for a while. */
 void weir_replica_failed(weir_replica *replica);

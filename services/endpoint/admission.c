@@ -75,3 +75,16 @@ weir_error *weir_server_admit(weir_server *server, weir_call *call)
     call->count = count;
     return NULL;
 }
+
+weir_error *weir_server_admit_bytes(weir_server *server, weir_call *call, size_t size)
+{
+    if (WEIR_UNLIKELY(server->request_bytes + size > server->limits.request_bytes) &&
+        server->request_bytes > 0 && call->guarded) {
+        return weir_error_new(WEIR_UNAVAILABLE,
+                              "the service is overloaded: the requests in progress hold %zu bytes",
+                              server->request_bytes);
+    }
+    server->request_bytes += size;
+    call->request_bytes = size;
+    return NULL;
+}

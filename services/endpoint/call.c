@@ -6,11 +6,9 @@
  *     stop     the scope ends, which cancels whatever is left
  *     release  uncancellable work is over too; only now does the call stop counting */
 #include "endpoint/context.h"
+#include "endpoint/metering.h"
 #include "endpoint/requests.h"
 #include "endpoint/server.h"
-
-#include <weir/log.h>
-#include <weir/operators.h>
 
 enum {
     MOST_NAME_SHOWN = 200
@@ -28,30 +26,13 @@ static weir_call *call_of(weir_stage *stage)
 
 /* ---- Finishing ---- */
 
-static void record(weir_call *call, const weir_error *error)
-{
-    const weir_server *server = call->server;
-    weir_time duration = weir_now(server->loop) - call->opened;
-
-    weir_meter_end(call->meter, error ? error->code : WEIR_OK, duration);
-    weir_flow_close(&call->replies, server->loop);
-    if (call->connection->writer == call)
-        call->connection->writer = NULL;
-    if (WEIR_UNLIKELY(server->logs_calls) && call->guarded) {
-        weir_log(call->scope, WEIR_DEBUG, "%s from %s took %.3f ms: %s%s%s",
-                 call->route ? call->route->method->name : "a call", call->connection->peer.address,
-                 (double)duration / WEIR_MS(1), weir_code_name(error ? error->code : WEIR_OK),
-                 error ? ": " : "", error ? error->message : "");
-    }
-}
-
 /* Every call passes here exactly once, refused or not. `error` is NULL for success. */
 static void settle(weir_call *call, const weir_error *error)
 {
     const weir_server *server = call->server;
 
     call->finished = true;
-    record(call, error);
+    weir_call_end_metering(call, error);
     while (call->intercepted > 0) {
         const weir_server_interceptor *interceptor = &server->interceptors[--call->intercepted];
         if (interceptor->ended)
@@ -94,17 +75,6 @@ void weir_call_cancel(weir_call *call)
     weir_stage_cancel(&call->scope->stage);
 }
 
-static void deadline_passed(weir_timer *timer)
-{
-    weir_call *call = WEIR_CONTAINER(timer, weir_call, deadline);
-    weir_error *error = weir_error_new(WEIR_DEADLINE_EXCEEDED, "the deadline of %g ms passed",
-                                       (double)(timer->due - call->opened) / WEIR_MS(1));
-
-    if (call->route->method->shape == WEIR_FIRE_AND_FORGET)
-        weir_error_report(call->scope, call->route->method->name, error);
-    weir_call_fail(call, error);
-}
-
 /* ---- Lingering ---- */
 
 void weir_call_linger(weir_call *call)
@@ -145,25 +115,6 @@ static void end_unless_lingering(weir_stage *stage)
 
 /* ---- Signals from the handler ---- */
 
-/* A binding may ask for one item at a time, so a lack of demand need not be the caller's doing. */
-static void stream_reply(weir_call *call, weir_value reply)
-{
-    weir_stage *stage = &call->scope->stage;
-    weir_connection *connection = call->connection;
-
-    if (WEIR_UNLIKELY(connection->writer != call)) {
-        connection->writer = call;
-        weir_backlog_assign(&connection->backlog, call->meter);
-    }
-    if (stage->demand != WEIR_UNBOUNDED)
-        stage->demand--;
-    weir_flow_count(&call->replies);
-    call->ops->next(call, reply);
-    if (stage->demand == 0 &&
-        (call->replies.credit == 0 || weir_connection_is_congested(connection)))
-        weir_flow_want(&call->replies, false, call->server->loop);
-}
-
 static void call_next(weir_stage *stage, weir_value reply)
 {
     weir_call *call = call_of(stage);
@@ -179,7 +130,7 @@ static void call_next(weir_stage *stage, weir_value reply)
     }
     call->replied = true;
     if (call->replies.meter)
-        stream_reply(call, reply);
+        weir_call_stream_reply(call, reply);
     else
         call->ops->next(call, reply);
 }
@@ -235,6 +186,7 @@ static void call_destroy(weir_stage *stage)
 {
     weir_call *call = call_of(stage);
 
+    call->server->request_bytes -= call->request_bytes;
     if (call->count)
         --*call->count;
     if (WEIR_UNLIKELY(call->server->phase == WEIR_PHASE_DRAINING))
@@ -286,24 +238,17 @@ static weir_error *authorise(weir_call *call)
     return error;
 }
 
+void weir_call_refuse(weir_call *call, weir_error *error)
+{
+    finish_with(call, error, true);
+}
+
 static bool is_guarded(const weir_call *call)
 {
     weir_access access = call->route ? call->route->mount.access : WEIR_ACCESS_GUARDED;
 
     return access == WEIR_ACCESS_OWNER ? !call->connection->is_owner
                                        : access == WEIR_ACCESS_GUARDED;
-}
-
-static void begin_metering(weir_call *call)
-{
-    weir_connection *connection = call->connection;
-
-    call->meter = call->route ? call->route->meter : call->server->unknown;
-    weir_meter_begin(call->meter);
-    if (!connection->writer && !weir_connection_is_congested(connection))
-        weir_backlog_assign(&connection->backlog, call->meter);
-    if (call->route && weir_shape_streams_replies(call->route->method->shape))
-        weir_flow_open(&call->replies, &call->meter->replies, call->server->loop);
 }
 
 static bool refuse(weir_call *call, weir_error *error, bool not_processed)
@@ -331,7 +276,7 @@ bool weir_call_open(weir_call *call, weir_connection *connection, const weir_cal
     scope->scope.context = &call->context;
     connection->references++;
     call->guarded = is_guarded(call);
-    begin_metering(call);
+    weir_call_begin_metering(call);
 
     if (WEIR_UNLIKELY(scope->scope.stage.ended))
         return refuse(call, weir_server_refusal(server), true);
@@ -346,107 +291,4 @@ bool weir_call_open(weir_call *call, weir_connection *connection, const weir_cal
     if (server->interceptor_count > 0 && (error = authorise(call)))
         return refuse(call, error, false);
     return !call->finished;
-}
-
-/* ---- Running the handler ---- */
-
-static weir_flux *invoke_handler(weir_call *call)
-{
-    const weir_route *route = call->route;
-    weir_handler_input request = {0};
-
-    if (call->requests)
-        request.stream = weir_flux_ref(call->requests);
-    else
-        request.message = weir_message_of(call->request);
-    return weir_endpoints_invoke(&route->mount.endpoints, route->method, route->mount.state, call,
-                                 request);
-}
-
-struct handler_recipe {
-    weir_flux flux;
-    weir_call *call;
-};
-
-static void handler_start(weir_stage *stage)
-{
-    weir_call *call = ((const struct handler_recipe *)stage->recipe)->call;
-    weir_stage_adopt(stage, invoke_handler(call), stage->demand);
-}
-
-static weir_flux *wrap_handler(weir_call *call)
-{
-    static const weir_operator handler = {.name = "handler", .start = handler_start};
-    const weir_server *server = call->server;
-    struct handler_recipe *recipe = weir_recipe_new(&handler, sizeof *recipe, NULL);
-    weir_flux *replies = &recipe->flux;
-
-    recipe->call = call;
-    for (size_t i = server->interceptor_count; replies && i-- > 0;) {
-        if (server->interceptors[i].wrap)
-            replies = server->interceptors[i].wrap(server->state, call, replies);
-    }
-    return replies;
-}
-
-/* For the watchdog. Returns the name that it replaces. */
-static const char *name_activity(weir_loop *loop, const char *name)
-{
-    const char *outer = atomic_load_explicit(&loop->activity, memory_order_relaxed);
-
-    atomic_store_explicit(&loop->activity, name, memory_order_release);
-    return outer;
-}
-
-static void run(weir_call *call)
-{
-    weir_stage *stage = &call->scope->stage;
-    weir_loop *loop = call->server->loop;
-    const weir_method *method = call->route->method;
-    bool wrapped = call->server->wraps && call->guarded;
-
-    const char *outer = name_activity(loop, method->name);
-    weir_flux *replies = wrapped ? wrap_handler(call) : invoke_handler(call);
-    weir_stage_adopt(stage, replies,
-                     weir_shape_streams_replies(method->shape) ? stage->demand : WEIR_UNBOUNDED);
-    name_activity(loop, outer);
-
-    if (!stage->ended) /* many a call is over by now, and needs no timer */
-        weir_timer_start_at(loop, &call->deadline, call->context.deadline, deadline_passed);
-}
-
-void weir_call_start(weir_call *call, const uint8_t *body, size_t size)
-{
-    if (call->finished)
-        return;
-    weir_error *error = weir_request_decode(call, body, size);
-    if (error)
-        weir_call_fail(call, error);
-    else
-        run(call);
-}
-
-void weir_call_start_stream(weir_call *call, weir_flux *bodies)
-{
-    if (call->finished) {
-        weir_flux_unref(bodies);
-        return;
-    }
-    call->requests = weir_requests_new(call, bodies);
-    run(call);
-}
-
-void weir_call_request(weir_call *call, int64_t count)
-{
-    weir_stage *stage = &call->scope->stage;
-    weir_loop *loop = call->scope->loop;
-
-    stage->demand = weir_demand_add(stage->demand, count); /* in case it has not started */
-    if (call->finished)
-        return;
-    weir_flow_want(&call->replies, true, loop);
-
-    const char *outer = name_activity(loop, call->route->method->name);
-    weir_stage_request(stage, count);
-    name_activity(loop, outer);
 }

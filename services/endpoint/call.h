@@ -23,8 +23,9 @@ struct weir_call {
     const char *token;
     struct weir_attachment *attachments;
 
-    weir_value request;  /* kept, if the method takes one */
-    weir_flux *requests; /* or its stream */
+    weir_value request;   /* kept, if the method takes one */
+    weir_flux *requests;  /* or its stream */
+    size_t request_bytes; /* of the one, as it was sent */
     weir_encoding encoding;
 
     weir_meter *meter;
@@ -36,6 +37,9 @@ struct weir_call {
     bool replied;
     bool finished; /* its outcome is settled */
 };
+
+/* Like weir_call_fail(), with the error marked as not processed. */
+void weir_call_refuse(weir_call *call, weir_error *error);
 
 /* Keeps a completed call's scope open until the matching weir_call_linger_over(). */
 void weir_call_linger(weir_call *call);

@@ -54,7 +54,7 @@ void weir_connection_set_buffered(weir_connection *connection, size_t bytes)
 
     server->buffered_bytes += bytes - connection->backlog.bytes;
     weir_backlog_set(&connection->backlog, bytes);
-    if (writer && weir_connection_is_congested(connection) && writer->scope->stage.demand == 0)
+    if (writer && weir_backlog_is_large(&connection->backlog) && writer->scope->stage.demand == 0)
         weir_flow_want(&writer->replies, false, server->loop);
     if (WEIR_UNLIKELY(server->buffered_bytes > server->limits.buffered_bytes))
         weir_server_review(server);

@@ -77,6 +77,11 @@ const weir_peer *weir_call_peer(const weir_call *call)
     return &call->connection->peer;
 }
 
+weir_value weir_call_message(const weir_call *call)
+{
+    return call->request;
+}
+
 weir_time weir_call_deadline(const weir_call *call)
 {
     return call->context.deadline;

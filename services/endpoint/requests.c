@@ -32,32 +32,69 @@ static weir_error *explain(weir_error *error)
     return error ? weir_error_wrap(error, "cannot read the request") : NULL;
 }
 
-weir_error *weir_request_decode(weir_call *call, const uint8_t *body, size_t size)
+weir_error *weir_request_decode(const weir_call *call, weir_bytes body, weir_value *request)
 {
-    weir_error *error = check_size(call, size);
+    weir_error *error = check_size(call, body.size);
     if (!error) {
-        error = weir_message_decode(call->encoding, call->route->method->request, body, size,
-                                    &call->request);
+        error = weir_message_decode(call->encoding, call->route->method->request, body.data,
+                                    body.size, request);
     }
     return explain(error);
 }
 
+static void decode_as_work(void *call, weir_value body, weir_sink *out)
+{
+    weir_value request;
+    weir_error *error = weir_request_decode(call, weir_as_bytes(body), &request);
+
+    if (error) {
+        weir_fail_with(error);
+        return;
+    }
+    weir_emit(out, request);
+    weir_drop(request);
+}
+
+weir_mono *weir_request_decode_on_pool(weir_call *call, weir_bytes body)
+{
+    return weir_pool_call(call->server->decoders, decode_as_work, call, weir_bytes_value(&body));
+}
+
 /* ---- A stream of them ---- */
 
-static void requests_next(weir_stage *stage, weir_value item)
+static weir_error *decode_in_place(struct requests *self, weir_value *item)
 {
-    struct requests *self = (struct requests *)stage;
-    weir_call *call = self->call;
-    weir_bytes body = weir_as_bytes(item);
-    weir_value message;
+    const weir_call *call = self->call;
+    weir_bytes body = weir_as_bytes(*item);
 
     weir_error *error = check_size(call, body.size);
     if (!error) {
         error = weir_arena_decode(&self->arena, call->encoding, call->route->method->request,
-                                  body.data, body.size, &message);
+                                  body.data, body.size, item);
     }
+    return explain(error);
+}
+
+/* The pool's failure to decode fails the call, as the loop's does, whatever the handler makes of
+ * it. */
+static void requests_error(weir_stage *stage, const weir_error *error)
+{
+    weir_call *call = ((struct requests *)stage)->call;
+
+    if (call->server->decoders &&
+        (error->code == WEIR_INVALID_ARGUMENT || error->code == WEIR_RESOURCE_EXHAUSTED))
+        weir_call_fail(call, weir_error_ref(error));
+    weir_stage_fail(stage, weir_error_ref(error));
+}
+
+static void requests_next(weir_stage *stage, weir_value message)
+{
+    struct requests *self = (struct requests *)stage;
+    weir_call *call = self->call;
+
+    weir_error *error = call->server->decoders ? NULL : decode_in_place(self, &message);
     if (error) {
-        weir_call_fail(call, explain(error));
+        weir_call_fail(call, error);
         return;
     }
     weir_flow_count(&self->flow);
@@ -137,6 +174,7 @@ static const weir_operator requests_operator = {
     .size = sizeof(struct requests),
     .start = requests_start,
     .next = requests_next,
+    .error = requests_error,
     .request = requests_request,
     .stop = requests_stop,
     .destroy = requests_destroy,
@@ -144,6 +182,9 @@ static const weir_operator requests_operator = {
 
 weir_flux *weir_requests_new(weir_call *call, weir_flux *bodies)
 {
+    if (call->server->decoders)
+        bodies = weir_flux_parallel_map(bodies, call->server->decoders, decode_as_work, call, NULL);
+
     struct requests_recipe *recipe = weir_recipe_new(&requests_operator, sizeof *recipe, bodies);
     recipe->loop = call->scope->loop;
     recipe->call = call;

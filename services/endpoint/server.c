@@ -57,6 +57,7 @@ static void server_destroy(weir_stage *stage)
     weir_server *server = server_of(stage);
 
     weir_timer_stop(server->loop, &server->timer);
+    weir_pool_unref(server->decoders);
     weir_routes_free(&server->routes);
     weir_census.instances--;
     server->scope = NULL;
@@ -80,6 +81,7 @@ static weir_limits with_defaults(const weir_limits *given)
         OR_DEFAULT(streams, 262144),
         OR_DEFAULT(connections, 32768),
         OR_DEFAULT(message_bytes, 32 << 20),
+        OR_DEFAULT(request_bytes, 1 << 30),
         OR_DEFAULT(buffered_bytes, 1 << 30),
         OR_DEFAULT(greeting, WEIR_SECONDS(10)),
         OR_DEFAULT(silence, WEIR_SECONDS(15)),
@@ -115,6 +117,8 @@ void weir_server_init(weir_server *server, weir_scope *owner, const weir_service
     server->unknown = weir_meter_find(server->loop, NULL, "unknown");
     server->logs_calls = weir_log_shows(WEIR_DEBUG);
     weir_census.instances++;
+    if (service->decoders > 0) /* admission bounds its queue */
+        server->decoders = weir_pool_new("decoder", service->decoders, UINT32_MAX);
     take_interceptors(server, service);
     for (size_t i = 0; i < WEIR_SERVICE_ENDPOINTS_MAX; i++) {
         if (service->endpoints[i].interface)

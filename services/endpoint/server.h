@@ -11,6 +11,8 @@
 
 #include "endpoint/routes.h"
 
+#include <weir/pool.h>
+
 typedef enum weir_phase {
     WEIR_PHASE_STARTING,
     WEIR_PHASE_SERVING,
@@ -27,6 +29,7 @@ struct weir_server {
     weir_routes routes;
     weir_limits limits;
     void *state;
+    weir_pool *decoders; /* or NULL */
     const weir_server_interceptor *interceptors;
     uint8_t interceptor_count;
     bool wraps; /* some interceptor has a `wrap` */
@@ -35,6 +38,7 @@ struct weir_server {
 
     size_t calls;
     size_t streams;
+    size_t request_bytes;
     size_t buffered_bytes;
     weir_connection *connections;
     _Atomic size_t connection_count; /* any thread may read it */
@@ -76,6 +80,9 @@ void weir_server_drain(weir_server *server, weir_time grace);
 /* Counts the call against its limit, or gives a refusal, marked as not processed. */
 weir_error *weir_server_admit(weir_server *server, weir_call *call);
 
+/* The same for the memory that its request will take. */
+weir_error *weir_server_admit_bytes(weir_server *server, weir_call *call, size_t size);
+
 /* The refusal that suits a server which is not serving. */
 weir_error *weir_server_refusal(const weir_server *server);
 
@@ -84,12 +91,6 @@ weir_error *weir_mark_not_processed(weir_error *error);
 
 /* Something has changed that a drain or the byte limit may be waiting for. */
 void weir_server_review(weir_server *server);
-
-/* Whether the peer has stopped keeping up with what is written to it. */
-static inline bool weir_connection_is_congested(const weir_connection *connection)
-{
-    return connection->backlog.bytes > (size_t)256 * 1024;
-}
 
 void weir_connections_drain(weir_server *server);
 void weir_connections_abort(weir_server *server);

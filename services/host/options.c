@@ -146,8 +146,12 @@ static weir_error *read_environment(weir_options *options)
 
     for (size_t i = 0; !error && i < WEIR_COUNT(variables); i++) {
         const char *value = getenv(variables[i].name);
-        if (value && *value)
-            error = apply(&variables[i], options, value);
+        char *line =
+            weir_format("%.*s", value ? (int)strcspn(value, "\r\n") : 0, value ? value : "");
+
+        if (*line)
+            error = apply(&variables[i], options, line);
+        weir_free(line);
         unsetenv(variables[i].name);
     }
     return error;

@@ -136,6 +136,12 @@ static inline void weir_backlog_set(weir_backlog *backlog, size_t bytes)
     backlog->bytes = bytes;
 }
 
+/* Whether the peer has stopped keeping up with what is written to it. */
+static inline bool weir_backlog_is_large(const weir_backlog *backlog)
+{
+    return backlog->bytes > (size_t)256 * 1024;
+}
+
 static inline void weir_backlog_assign(weir_backlog *backlog, weir_meter *meter)
 {
     size_t bytes = backlog->bytes;

@@ -39,7 +39,7 @@ static weir_flux *answer(void *state, weir_call *call, weir_flux *unimplemented)
 
     weir_flux_unref(unimplemented);
     if (!call->requests) {
-        record(script, call->request, NULL);
+        record(script, weir_call_message(call), NULL);
         return replies;
     }
     weir_flux *reading = weir_flux_map(weir_flux_ref(call->requests), record, script);

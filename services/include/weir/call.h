@@ -27,6 +27,10 @@ weir_scope *weir_call_scope(weir_call *call);
 const weir_method *weir_call_method(const weir_call *call);
 const weir_peer *weir_call_peer(const weir_call *call);
 
+/* The request as a kept value, which a pool or an actor takes without a copy. None for a stream,
+ * and in an interceptor's `admit`. */
+weir_value weir_call_message(const weir_call *call);
+
 /* When the call expires, on the loop's clock, or WEIR_FOREVER. Calls made from it inherit that. */
 weir_time weir_call_deadline(const weir_call *call);
 

@@ -47,6 +47,7 @@ typedef struct weir_limits {
     size_t streams;        /* streaming calls in progress, likewise [262144] */
     size_t connections;    /* more are refused [32768] */
     size_t message_bytes;  /* a larger request fails its own call [32 MiB] */
+    size_t request_bytes;  /* in the requests of all calls in progress; more are refused [1 GiB] */
     size_t buffered_bytes; /* in all connections; beyond it the fullest is closed [1 GiB] */
     weir_time greeting;    /* how long a new connection may take to introduce itself [10 s] */
     weir_time silence;     /* after which a silent peer is given up [15 s] */
@@ -84,6 +85,11 @@ typedef struct weir_service {
     /* How many instances run, each with its own state, loop and thread [1]. A connection goes to
      * the instance that has fewest, and stays there. */
     unsigned instances;
+
+    /* How many threads each instance has for decoding, so that a large message does not hold its
+     * loop up [none]. They take requests of 64 KiB or more, which later calls may then overtake,
+     * and all streams of requests, which keep their order, and are read this many items ahead. */
+    unsigned decoders;
 
     weir_limits limits;
 } weir_service;

@@ -1,0 +1,32 @@
+#include "endpoint/metering.h"
+
+#include <weir/log.h>
+
+void weir_call_begin_metering(weir_call *call)
+{
+    weir_connection *connection = call->connection;
+
+    call->meter = call->route ? call->route->meter : call->server->unknown;
+    weir_meter_begin(call->meter);
+    if (!connection->writer && !weir_backlog_is_large(&connection->backlog))
+        weir_backlog_assign(&connection->backlog, call->meter);
+    if (call->route && weir_shape_streams_replies(call->route->method->shape))
+        weir_flow_open(&call->replies, &call->meter->replies, call->server->loop);
+}
+
+void weir_call_end_metering(weir_call *call, const weir_error *error)
+{
+    const weir_server *server = call->server;
+    weir_time duration = weir_now(server->loop) - call->opened;
+
+    weir_meter_end(call->meter, error ? error->code : WEIR_OK, duration);
+    weir_flow_close(&call->replies, server->loop);
+    if (call->connection->writer == call)
+        call->connection->writer = NULL;
+    if (WEIR_UNLIKELY(server->logs_calls) && call->guarded) {
+        weir_log(call->scope, WEIR_DEBUG, "%s from %s took %.3f ms: %s%s%s",
+                 call->route ? call->route->method->name : "a call", call->connection->peer.address,
+                 (double)duration / WEIR_MS(1), weir_code_name(error ? error->code : WEIR_OK),
+                 error ? ": " : "", error ? error->message : "");
+    }
+}
