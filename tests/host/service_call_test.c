@@ -138,6 +138,19 @@ TEST(a_request_over_the_size_limit_fails_its_call)
                    "limit is 100");
 }
 
+TEST(the_requests_in_progress_are_bounded_in_bytes)
+{
+    weir_service service = lab_service;
+    service.limits.request_bytes = 100;
+    serve(service);
+
+    watch(lab_do(client, "sleep", 10), 1);
+    ck_assert(expect_failure(watch(undecodable_echo(client, 95), 1), WEIR_UNAVAILABLE, "9 bytes")
+                  ->not_processed);
+    weir_clock_advance(loop, WEIR_MS(10));
+    expect_failure(watch(undecodable_echo(client, 200), 1), WEIR_INVALID_ARGUMENT, "not UTF-8");
+}
+
 /* ---- Interceptors ---- */
 
 static weir_buffer journal;

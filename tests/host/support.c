@@ -74,16 +74,25 @@ lab_lab *connect_to(const char *target)
     return lab_lab_connect(weir_loop_scope(loop), target);
 }
 
+const weir_method *loosen(const char *name)
+{
+    const weir_method *method = lab_lab_interface.methods;
+    weir_method *loose = weir_scope_alloc(weir_loop_scope(loop), sizeof *loose);
+
+    while (strcmp(method->short_name, name) != 0)
+        method++;
+    *loose = *method;
+    loose->request = &lab__loose_note__descriptor;
+    return loose;
+}
+
 weir_flux *undecodable_echo(lab_lab *client, size_t padding)
 {
-    weir_method *loose = weir_scope_alloc(weir_loop_scope(loop), sizeof *loose);
     uint8_t *bytes = weir_scope_alloc(weir_loop_scope(loop), padding + 1);
 
-    *loose = lab_lab_interface.methods[0];
-    loose->request = &lab__loose_note__descriptor;
     memset(bytes, 'a', padding);
     bytes[padding] = 0xff;
-    return weir_client_call(lab_lab_client(client), loose,
+    return weir_client_call(lab_lab_client(client), loosen("Echo"),
                             weir_message(&LAB_LOOSE_NOTE(.text = {padding + 1, bytes})));
 }
 

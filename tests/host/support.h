@@ -28,6 +28,9 @@ process *start_lab(const char *name, const char *environment, const char *argume
 /* A client of a service of the test kit, or of a URL. */
 lab_lab *connect_to(const char *target);
 
+/* A method of Lab that takes a LooseNote. */
+const weir_method *loosen(const char *name);
+
 /* A call of Echo whose request is not UTF-8, with `padding` bytes of text. */
 weir_flux *undecodable_echo(lab_lab *client, size_t padding);
 
