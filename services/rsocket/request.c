@@ -1,37 +1,7 @@
 /* The frame that opens a call, with what its context has to say to the server. */
 #include "rsocket/remote.h"
 
-enum {
-    TRACEPARENT_SIZE = 55
-};
-
-static uint8_t *store_hex(uint8_t *to, const uint8_t *bytes, size_t size)
-{
-    static const uint8_t digits[] = "0123456789abcdef";
-
-    *to++ = '-';
-    for (size_t i = 0; i < size; i++) {
-        *to++ = digits[bytes[i] >> 4];
-        *to++ = digits[bytes[i] & 15];
-    }
-    return to;
-}
-
-static weir_bytes format_trace(const weir_trace *trace, uint8_t text[TRACEPARENT_SIZE])
-{
-    static const uint8_t zeros[sizeof trace->id];
-
-    if (memcmp(trace->id, zeros, sizeof trace->id) == 0)
-        return (weir_bytes){0};
-
-    /* A trace that starts here has no parent, and W3C does not allow one of zeros. */
-    bool has_parent = memcmp(trace->parent, zeros, sizeof trace->parent) != 0;
-    uint8_t *to = weir_store_bytes(text, weir_bytes_of("00"));
-    to = store_hex(to, trace->id, sizeof trace->id);
-    to = store_hex(to, has_parent ? trace->parent : trace->id + 8, sizeof trace->parent);
-    store_hex(to, &trace->flags, 1);
-    return (weir_bytes){text, TRACEPARENT_SIZE};
-}
+#include "core/trace.h"
 
 /* A deadline that has just passed is still a deadline. */
 static weir_time time_left(const weir_remote *remote)
@@ -52,11 +22,12 @@ static weir_error *name_too_long(const char *what, const char *name)
 static weir_error *write_metadata(weir_buffer *out, const weir_remote *remote, bool no_item)
 {
     const weir_context *context = remote->scope.context;
-    uint8_t traceparent[TRACEPARENT_SIZE];
+    char traceparent[WEIR_TRACEPARENT_SIZE];
     const weir_composite metadata = {
         .route = weir_bytes_of(remote->call.method->name),
         .token = weir_bytes_of(context->bearer),
-        .traceparent = format_trace(&context->trace, traceparent),
+        .traceparent = {(uint8_t *)traceparent,
+                        weir_traceparent_write(&context->trace, traceparent)},
         .timeout = time_left(remote),
         .no_item = no_item,
     };

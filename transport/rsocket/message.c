@@ -6,7 +6,8 @@
 
 enum {
     START_SIZE = WEIR_FRAME_PREFIX_SIZE + WEIR_FRAME_HEADER_SIZE,
-    CREDIT_SIZE = 4
+    CREDIT_SIZE = 4,
+    FRAGMENT_SIZE = WEIR_OUTPUT_BATCH_SIZE /* so that a keepalive can pass between two */
 };
 
 static bool carries_credit(weir_frame_type type)
@@ -14,18 +15,17 @@ static bool carries_credit(weir_frame_type type)
     return type == WEIR_FRAME_REQUEST_STREAM || type == WEIR_FRAME_REQUEST_CHANNEL;
 }
 
-/* Some peers cannot reassemble, so they get fragments only where one frame will not do. A Weir peer
- * gets them sooner, so that a keepalive can pass between them. */
+/* Some peers cannot reassemble, so they get fragments only where one frame will not do. */
 static size_t largest_frame(const weir_rsocket *connection)
 {
-    return connection->peer_is_weir ? WEIR_OUTPUT_BATCH_SIZE : WEIR_FRAME_MAX_SIZE;
+    return connection->peer_is_weir ? FRAGMENT_SIZE : WEIR_FRAME_MAX_SIZE;
 }
 
 /* Cuts the message down to its first frame, and writes the rest as more. Its metadata is small
  * enough to be all in the first. */
 static void split(weir_rsocket *connection, uint32_t stream_id, bool last)
 {
-    const size_t step = largest_frame(connection) - WEIR_FRAME_HEADER_SIZE;
+    const size_t step = FRAGMENT_SIZE - WEIR_FRAME_HEADER_SIZE;
     weir_output *output = &connection->output;
     weir_buffer whole = output->open;
     size_t at = connection->message_start + START_SIZE + step;
@@ -59,8 +59,7 @@ static inline void frame_message(weir_rsocket *connection, uint32_t stream_id, w
         flags |= WEIR_FLAG_FOLLOWS;
     else if (last)
         flags |= WEIR_FLAG_COMPLETE;
-    to = weir_store_number(to, WEIR_FRAME_PREFIX_SIZE,
-                           (uint32_t)(fits ? size : largest_frame(connection)));
+    to = weir_store_number(to, WEIR_FRAME_PREFIX_SIZE, (uint32_t)(fits ? size : FRAGMENT_SIZE));
     weir_frame_store_header(to, stream_id, type, flags);
     if (!fits)
         split(connection, stream_id, last);
