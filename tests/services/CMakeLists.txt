@@ -1,0 +1,6 @@
+add_library(trial STATIC trial.c raw_peer.c ../transport/certificates.c)
+target_link_libraries(trial PUBLIC test_support)
+weir_generate(trial PROTOS trial.proto)
+weir_test(rsocket_calls USES trial)
+weir_test(rsocket_peers USES trial)
+weir_test(rsocket_allocation USES trial)
