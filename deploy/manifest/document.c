@@ -51,26 +51,31 @@ static int line_at_offset(const struct source *source, size_t offset)
     return line;
 }
 
-static bool is_indented_with_tab(const struct source *source, int line)
+/* The source ends with a NUL, as its buffer is larger than any file. */
+static const char *text_from_line(const struct source *source, int line)
 {
-    size_t i = 0;
-    for (; line > 1 && i < source->size; i++)
-        line -= source->bytes[i] == '\n';
-    while (i < source->size && source->bytes[i] == ' ')
-        i++;
-    return i < source->size && source->bytes[i] == '\t';
+    const char *text = (const char *)source->bytes;
+    for (; line > 1 && *text; text++)
+        line -= *text == '\n';
+    return text;
 }
 
 static void fail_to_parse(weir_document *document, const struct source *source,
                           const yaml_parser_t *parser)
 {
     int line = line_of(parser->problem_mark);
+    const char *text = text_from_line(source, line);
+    const char *start = (const char *)source->bytes;
+    const char *hard_space = strstr(text_from_line(source, line - 1), "\xc2\xa0");
 
     if (parser->error == YAML_READER_ERROR)
         weir_document_fail(document, line_at_offset(source, parser->problem_offset),
                            "%s; save the file as UTF-8 text", parser->problem);
-    else if (is_indented_with_tab(source, line))
+    else if (text[strspn(text, " ")] == '\t')
         weir_document_fail(document, line, "this line is indented with a tab; YAML needs spaces");
+    else if (hard_space && hard_space < strchrnul(text, '\n'))
+        weir_document_fail(document, line_at_offset(source, (size_t)(hard_space - start)),
+                           "this line has a no-break space; YAML needs plain ones");
     else if (parser->context)
         weir_document_fail(document, line, "%s (%s, from line %d)", parser->problem,
                            parser->context, line_of(parser->context_mark));

@@ -10,13 +10,13 @@
 #include <time.h>
 
 /* Its arguments are pairs: an object and its offsets, or text to show and nothing. */
-static const char script[] = "command -v addr2line >/dev/null || exit 0\n"
-                             "echo \"  backtrace of $0:\"\n"
-                             "while [ $# -gt 0 ]; do\n"
-                             "    { [ -n \"$2\" ] && nice addr2line -Cfips -e \"$1\" $2 ||\n"
-                             "        printf '%s\\n' \"${1##*/}\"; } 2>&1 | sed 's/^/    /'\n"
-                             "    shift 2\n"
-                             "done";
+static const char script[] =
+    "command -v addr2line >/dev/null || exit 0\n"
+    "echo \"  backtrace of $0:\"\n"
+    "while [ $# -gt 0 ]; do\n"
+    "    [ -n \"$2\" ] && nice addr2line -Cfips -e \"$1\" $2 || printf '%s\\n' \"${1##*/}\"\n"
+    "    shift 2\n"
+    "done 2>&1 | sed 's/^/    /; s/ (discriminator [0-9]*)//; s/ at ?*:[?0]$//'";
 
 bool weir_is_stack_frame(const char *line)
 {
@@ -28,6 +28,12 @@ bool weir_is_stack_frame(const char *line)
 static bool is_in_libc(const char *frame)
 {
     return strstr(frame, "/libc.so") != NULL;
+}
+
+/* These are stripped, so addr2line would name the wrong function. */
+static bool is_in_system_library(const char *frame)
+{
+    return is_in_libc(frame) || !strncmp(frame, "/lib", 4) || !strncmp(frame, "/usr/lib", 8);
 }
 
 /* A file that was rebuilt since the process started would give the wrong lines. */
@@ -81,7 +87,8 @@ static void add_frame(weir_words *pairs, const weir_process *process, const char
                       bool is_return_address)
 {
     const char *offset = strstr(frame, "(+0x");
-    char *object = offset && !is_in_libc(frame) ? find_object(process, frame, offset) : NULL;
+    char *object =
+        offset && !is_in_system_library(frame) ? find_object(process, frame, offset) : NULL;
 
     if (object) {
         add_offset(pairs, object, strtoull(offset + 2, NULL, 16) - is_return_address);

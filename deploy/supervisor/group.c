@@ -109,12 +109,18 @@ static bool is_vacant(const weir_group *group, const weir_replica *replica)
 
 static void fill(weir_group *group, weir_replica *replica)
 {
-    if (replica->start_at > weir_now(group->supervisor->loop)) {
-        weir_supervisor_review_at(group->supervisor, replica->start_at);
-        return;
+    weir_supervisor *supervisor = group->supervisor;
+    weir_time now = weir_now(supervisor->loop);
+
+    if (replica->start_at > now) {
+        weir_supervisor_review_at(supervisor, replica->start_at);
+    } else if (supervisor->starts_left == 0) {
+        weir_supervisor_review_at(supervisor, now + WEIR_MS(1));
+    } else {
+        supervisor->starts_left--;
+        replica->is_stale = false;
+        replica->current = weir_process_start(group, number_of(group, replica));
     }
-    replica->is_stale = false;
-    replica->current = weir_process_start(group, number_of(group, replica));
 }
 
 /* The next replica to replace, unless the last is still under way. */

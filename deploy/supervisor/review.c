@@ -2,6 +2,11 @@
 
 #include <weir/loop.h>
 
+/* A start blocks the loop for a moment, so hundreds of them leave room for other events. */
+enum {
+    STARTS_IN_A_REVIEW = 8
+};
+
 static bool has_doomed(const weir_group *group)
 {
     for (const weir_process *process = group->processes; process; process = process->next) {
@@ -98,6 +103,7 @@ static void review(weir_timer *timer)
 {
     weir_supervisor *self = WEIR_CONTAINER(timer, weir_supervisor, review);
 
+    self->starts_left = STARTS_IN_A_REVIEW;
     for (size_t i = 0; i < self->group_count; i++)
         weir_group_collect(&self->groups[i]);
     bool may_start = !stop_doomed(self) && !self->is_stopping;

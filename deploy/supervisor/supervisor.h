@@ -66,6 +66,7 @@ struct weir_supervisor {
     weir_timer watchdog;
     weir_time started_at;
     uint64_t last_serial;
+    unsigned starts_left; /* in this review */
 
     weir_console *console;
     int label_width;

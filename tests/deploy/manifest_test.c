@@ -155,6 +155,7 @@ static const struct mistake mistakes[] = {
     {"services:\n  - a\n", 1, "\"services\" must be a mapping"},
     {"services:\n  a:\n", 2, "\"a\" has no \"run\""},
     {"services:\n\ta: {}\n", 2, "indented with a tab"},
+    {"services:\n  a:\n    run:\xc2\xa0x\n    replicas: 2\n", 3, "a no-break space"},
     {"services:\n  a/b: {run: x}\n", 2, "\"a/b\" cannot be a name"},
     {"services:\n  a: {run: caf\xe9 x}\n", 2, "save the file as UTF-8"},
     {"services:\n  a:\n    run: x 'y\n", 3, "a quote that is never closed"},
