@@ -118,6 +118,10 @@ function(weir_explain_failure complaint)
             endif()
         endif()
     endforeach()
+    if(complaint MATCHES "Option \"[a-z_]+\" unknown")
+        string(APPEND complaint "If the option is newer than ${WEIR_PROTOC}, as debug_redact may "
+            "be, remove it or configure with -DWEIR_PROTOC=/path/to/a/newer/protoc")
+    endif()
     string(REPLACE "\n" "\n " complaint "${complaint}") # CMake leaves indented lines unwrapped
     message(FATAL_ERROR "protoc failed:\n ${complaint}")
 endfunction()
