@@ -19,6 +19,14 @@ enum {
 
 /* ---- Replies ---- */
 
+/* After `| head` has had enough, the next reply may be a long time coming. */
+static void await_no_reader(weir_future *gone)
+{
+    while (poll(&(struct pollfd){.fd = STDOUT_FILENO}, 1, -1) < 0)
+        continue;
+    weir_future_resolve(gone, weir_none());
+}
+
 /* Returns false when no more can be printed. A reader that has left is no error. */
 static bool print_reply(weir_buffer *line, weir_value reply, weir_error **error)
 {
@@ -36,6 +44,8 @@ static bool print_reply(weir_buffer *line, weir_value reply, weir_error **error)
 
 static int print_replies(const weir_method *method, weir_flux *call)
 {
+    if (weir_shape_streams_replies(method->shape))
+        call = weir_flux_take_until_other(call, weir_cli_detach(await_no_reader));
     weir_iterator *replies = weir_flux_iterate(call, REPLIES_AHEAD);
     weir_buffer line = {0};
     weir_error *error = NULL;

@@ -99,10 +99,10 @@ static char *head_of(const char *json)
                json);
 }
 
-TEST(head_ends_a_short_stream_and_an_endless_one)
+TEST(head_ends_a_silent_stream_and_an_endless_one)
 {
     serve_locally();
-    ck_assert_str_eq(head_of("{\"weight\":1}"), "{\"weight\":1}\n0\n");
+    ck_assert_str_eq(head_of("{\"weight\":1,\"note\":\"\"}"), "{\"weight\":1}\n0\n");
     ck_assert_str_eq(head_of("{}"), "{\"weight\":2}\n0\n");
 }
 
