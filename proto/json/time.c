@@ -93,7 +93,8 @@ struct cursor {
 
 static bool take_one(struct cursor *cursor, const char *choices)
 {
-    if (cursor->rest.size == 0 || !memchr(choices, *cursor->rest.data, strlen(choices)))
+    if (cursor->rest.size == 0 || *cursor->rest.data == '\0' ||
+        !strchr(choices, *cursor->rest.data))
         return false;
     cursor->rest = (weir_json_text){cursor->rest.data + 1, cursor->rest.size - 1};
     return true;

@@ -9,7 +9,13 @@
 
 TEST(headers_compile_as_cpp_without_warnings)
 {
-    run(0, "c++ -std=c++11" STRICTLY " " SOURCE_DIR "/tests/proto/headers.cc");
+    write_file(scratch("user.cc"), "#include <awkward.weir.h>\n"
+                                   "#include <legacy.weir.h>\n"
+                                   "#include <modern.weir.h>\n"
+                                   "Modern__Tree tree = MODERN__TREE__INIT;\n"
+                                   "Record record = RECORD__INIT;\n"
+                                   "weir_value value = weir_message(&tree);\n");
+    run(0, "c++ -std=c++11" STRICTLY " user.cc");
 }
 
 TEST(comments_reach_the_header)
