@@ -9,6 +9,7 @@
 static inline void use_prefix(const char *prefix)
 {
     setenv("PATH", text("%s/bin:%s", scratch(prefix), getenv("PATH")), 1);
+    unsetenv("CMAKE_GENERATOR");
 }
 
 /* Builds and starts the project, and returns once `service` answers. */
