@@ -1,6 +1,7 @@
 /* A server's list of connections, and the limits on them. */
 #include "endpoint/server.h"
 
+#include "endpoint/metering.h"
 #include "metrics/registry.h"
 
 #include <weir/log.h>
@@ -50,12 +51,10 @@ weir_error *weir_connection_open(weir_server *server, const weir_peer *peer,
 void weir_connection_set_buffered(weir_connection *connection, size_t bytes)
 {
     weir_server *server = connection->server;
-    weir_call *writer = connection->writer;
 
     server->buffered_bytes += bytes - connection->backlog.bytes;
     weir_backlog_set(&connection->backlog, bytes);
-    if (writer && weir_backlog_is_large(&connection->backlog) && writer->scope->stage.demand == 0)
-        weir_flow_want(&writer->replies, false, server->loop);
+    weir_connection_meter_backlog(connection);
     if (WEIR_UNLIKELY(server->buffered_bytes > server->limits.buffered_bytes))
         weir_server_review(server);
 }

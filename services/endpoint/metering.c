@@ -30,3 +30,20 @@ void weir_call_end_metering(weir_call *call, const weir_error *error)
                  error ? ": " : "", error ? error->message : "");
     }
 }
+
+void weir_call_take_turn(weir_call *call)
+{
+    weir_connection *connection = call->connection;
+
+    weir_connection_meter_backlog(connection);
+    connection->writer = call;
+    weir_backlog_assign(&connection->backlog, call->meter);
+}
+
+void weir_connection_meter_backlog(weir_connection *connection)
+{
+    weir_call *writer = connection->writer;
+
+    if (writer && weir_backlog_is_large(&connection->backlog) && writer->scope->stage.demand == 0)
+        weir_flow_want(&writer->replies, false, connection->server->loop);
+}

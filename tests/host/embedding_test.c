@@ -129,6 +129,7 @@ TEST(a_connection_over_the_limit_is_refused_with_the_reason)
                 strstr(error->message, "limit of 1 connections")));
     lab_lab_close(first);
     ck_assert_int_eq(note_from(lab_do(second, "add", 1))->number, 2);
+    hang_up(second);
 }
 
 TEST(the_fullest_connection_is_closed_when_too_much_is_buffered)
@@ -143,10 +144,12 @@ TEST(the_fullest_connection_is_closed_when_too_much_is_buffered)
     ck_assert(weir_probe_await(bystander, 1));
 
     static uint8_t payload[8 << 20];
-    weir_mono *huge =
-        lab_lab_echo(connect_to(lab_url("lab")), &LAB_NOTE(.payload = {sizeof payload, payload}));
+    lab_lab *greedy = connect_to(lab_url("lab"));
+    weir_mono *huge = lab_lab_echo(greedy, &LAB_NOTE(.payload = {sizeof payload, payload}));
     expect_failure(watch(weir_mono_as_flux(huge), 1), WEIR_UNAVAILABLE, "");
     weir_probe_request(bystander, 1);
     ck_assert(weir_probe_await(bystander, SIZE_MAX));
     ck_assert_ptr_null(weir_probe_error(bystander));
+    lab_lab_close(greedy);
+    hang_up(modest);
 }

@@ -4,8 +4,6 @@
 #include "metrics/registry.h"
 #include "weir/metrics.weir.h"
 
-#include <signal.h>
-
 static const Weir__MetricsReport *report_of(const char *target)
 {
     weir_metrics *client = weir_metrics_connect(weir_loop_scope(loop), target);
@@ -254,27 +252,30 @@ TEST_EACH(the_waits_name_the_bottleneck_of_a_chain, WEIR_COUNT(bottlenecks))
     ck_assert_int_eq(rightly, 3);
 }
 
+/* The consumer has a loop of its own, which is no longer run once it has granted credit. */
 TEST(a_consumer_that_has_credit_but_does_not_read_holds_its_producer_back)
 {
     static uint8_t payload[1 << 20];
     use_real_clock();
-    start_lab("source", "", "");
-    process *relay = start_lab("relay", "", text("--config next=%s", lab_url("source")));
-    weir_flux *stream =
-        lab_lab_count(connect_to(lab_url("relay")),
-                      &LAB_NOTE(.number = 999, .payload = {sizeof payload, payload}));
+    start_lab("lab", "", "");
 
-    weir_flux_subscribe(weir_flux_on_error_complete(stream, WEIR_ANY_CODE), weir_loop_scope(loop),
-                        NULL);
-    wait_until(own_report()->n_edges > 0 &&
-               called(own_report(), "lab.Lab.Count")->replies->items > 3);
-    kill(relay->pid, SIGSTOP);
+    weir_loop *stalling = weir_loop_new();
+    weir_scope *scope = weir_loop_scope(stalling);
+    lab_lab *client = lab_lab_connect(scope, lab_url("lab"));
+    weir_probe *probe = weir_probe_subscribe_in(
+        scope,
+        lab_lab_count(client, &LAB_NOTE(.number = 999, .payload = {sizeof payload, payload})),
+        WEIR_UNBOUNDED);
+    ck_assert(weir_probe_await(probe, 1));
 
     const Weir__MetricsReport *before;
-    wait_until((before = report_of(lab_url("source")),
-                share_held_back(before, report_of(lab_url("source"))) > 0.9));
+    wait_until((before = report_of(lab_url("lab")),
+                share_held_back(before, report_of(lab_url("lab"))) > 0.9));
     const Weir__MethodMetrics *method = served(before, "lab.Lab.Count");
-    ck_assert(method->buffered_bytes > 0 || method->replies->credit == 0);
+    ck_assert_uint_gt(method->replies->credit, 0);
+    ck_assert_uint_gt(method->buffered_bytes, sizeof payload);
+    weir_probe_free(probe);
+    weir_loop_free(stalling);
 }
 
 static weir_error *refuse_all(void *state, weir_call *call)

@@ -61,6 +61,7 @@ TEST(only_a_large_request_goes_to_the_pool)
     ck_assert(!has_decoder_thread());
     ck_assert_uint_eq(note_from(echo(LARGE))->payload.data[LARGE - 1], 7);
     ck_assert(has_decoder_thread());
+    hang_up(client);
 }
 
 TEST(a_stream_keeps_its_order_through_the_decoders)
@@ -68,6 +69,7 @@ TEST(a_stream_keeps_its_order_through_the_decoders)
     serve(lab_service);
     expect_chat_in_order(1);
     ck_assert(has_decoder_thread());
+    hang_up(client);
 }
 
 TEST(a_request_that_the_pool_cannot_decode_fails_only_its_call)
@@ -78,6 +80,7 @@ TEST(a_request_that_the_pool_cannot_decode_fails_only_its_call)
     ck_assert_uint_eq(note_from(echo(LARGE))->payload.len, LARGE);
     expect_failure(bad, WEIR_INVALID_ARGUMENT, "cannot read the request");
     ck_assert_int_eq(lab->handled, 1);
+    hang_up(client);
 }
 
 static weir_flux *never_reply(void *state, weir_call *call, weir_flux *requests)
@@ -95,6 +98,7 @@ TEST(an_undecodable_item_fails_its_call_though_the_handler_ignores_it)
 
     expect_failure(watch(weir_client_channel(lab_lab_client(client), loosen("Chat"), requests), 1),
                    WEIR_INVALID_ARGUMENT, "cannot read the request");
+    hang_up(client);
 }
 
 TEST(callers_may_leave_while_their_requests_are_decoded)
@@ -104,6 +108,7 @@ TEST(callers_may_leave_while_their_requests_are_decoded)
     for (int i = 0; i < 50; i++)
         weir_probe_cancel(watch(echo(LARGE), 1));
     ck_assert_uint_eq(note_from(echo(LARGE))->payload.len, LARGE);
+    hang_up(client);
 }
 
 /* ---- Handling ---- */
@@ -136,4 +141,5 @@ TEST(handling_moves_to_a_pool_in_order)
     ck_assert_int_eq(note_from(weir_mono_as_flux(call))->number, 42);
     expect_chat_in_order(2);
     weir_pool_unref(workers);
+    hang_up(client);
 }

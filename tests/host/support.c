@@ -1,6 +1,7 @@
 #include "support.h"
 
 #include "host/lifeline.h"
+#include "metrics/registry.h"
 
 #include <stdlib.h>
 
@@ -72,6 +73,12 @@ process *start_lab(const char *name, const char *environment, const char *argume
 lab_lab *connect_to(const char *target)
 {
     return lab_lab_connect(weir_loop_scope(loop), target);
+}
+
+void hang_up(lab_lab *client)
+{
+    lab_lab_close(client);
+    wait_until(weir_census.connections == 0);
 }
 
 const weir_method *loosen(const char *name)

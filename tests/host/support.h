@@ -28,6 +28,9 @@ process *start_lab(const char *name, const char *environment, const char *argume
 /* A client of a service of the test kit, or of a URL. */
 lab_lab *connect_to(const char *target);
 
+/* Closes the last client of a host in this process, and waits until that has noticed. */
+void hang_up(lab_lab *client);
+
 /* A method of Lab that takes a LooseNote. */
 const weir_method *loosen(const char *name);
 
