@@ -41,13 +41,13 @@ void weir_backlog_end(weir_backlog *backlog, weir_error *error)
     backlog->error = error;
 }
 
-void weir_listener_end(weir_listener *listener, const weir_error *error)
+void weir_follower_end(weir_follower *follower, const weir_error *error)
 {
-    weir_backlog_end(&listener->backlog, error ? weir_error_ref(error) : NULL);
-    weir_bell_ring(&listener->bell);
+    weir_backlog_end(&follower->backlog, error ? weir_error_ref(error) : NULL);
+    weir_bell_ring(&follower->bell);
 }
 
-/* ---- On a listener's loop ---- */
+/* ---- On a follower's loop ---- */
 
 static weir_audience *lock_audience(const weir_stage *stage)
 {
@@ -56,9 +56,9 @@ static weir_audience *lock_audience(const weir_stage *stage)
     return audience;
 }
 
-static bool listener_step(weir_stage *stage)
+static bool follower_step(weir_stage *stage)
 {
-    weir_listener *self = (weir_listener *)stage;
+    weir_follower *self = (weir_follower *)stage;
     weir_backlog *backlog = &self->backlog;
     weir_value items[BATCH];
 
@@ -79,51 +79,51 @@ static bool listener_step(weir_stage *stage)
     return count > 0 || is_over;
 }
 
-static void listener_pump(weir_stage *stage)
+static void follower_pump(weir_stage *stage)
 {
-    weir_stage_drain(stage, listener_step);
+    weir_stage_drain(stage, follower_step);
 }
 
-void weir_listener_flush(weir_listener *listener)
+void weir_follower_flush(weir_follower *follower)
 {
-    weir_stage *stage = &listener->stage;
+    weir_stage *stage = &follower->stage;
 
     if (stage->draining)
         return;
     stage->draining = true;
-    while (!stage->ended && listener_step(stage))
+    while (!stage->ended && follower_step(stage))
         continue;
     stage->draining = false;
 }
 
-static void listener_request(weir_stage *stage, int64_t count)
+static void follower_request(weir_stage *stage, int64_t count)
 {
-    weir_backlog *backlog = &((weir_listener *)stage)->backlog;
+    weir_backlog *backlog = &((weir_follower *)stage)->backlog;
     weir_audience *audience = lock_audience(stage);
 
     backlog->wanted = weir_demand_add(backlog->wanted, count);
     pthread_mutex_unlock(&audience->lock);
-    listener_pump(stage);
+    follower_pump(stage);
 }
 
-static void listener_start(weir_stage *stage)
+static void follower_start(weir_stage *stage)
 {
     const struct audience_recipe *recipe = stage->recipe;
-    weir_listener *self = (weir_listener *)stage;
+    weir_follower *self = (weir_follower *)stage;
 
     weir_bell_open(&self->bell, stage);
     weir_audience *audience = lock_audience(stage);
     audience->hooks->join(audience, self, recipe->argument);
     self->backlog.wanted = stage->demand;
     if (audience->ended)
-        weir_listener_end(self, audience->error);
+        weir_follower_end(self, audience->error);
     pthread_mutex_unlock(&audience->lock);
-    listener_pump(stage);
+    follower_pump(stage);
 }
 
-static void listener_stop(weir_stage *stage)
+static void follower_stop(weir_stage *stage)
 {
-    weir_listener *self = (weir_listener *)stage;
+    weir_follower *self = (weir_follower *)stage;
     weir_audience *audience = lock_audience(stage);
 
     audience->hooks->leave(audience, self);
@@ -131,9 +131,9 @@ static void listener_stop(weir_stage *stage)
     weir_bell_close(&self->bell);
 }
 
-static void listener_destroy(weir_stage *stage)
+static void follower_destroy(weir_stage *stage)
 {
-    weir_backlog *backlog = &((weir_listener *)stage)->backlog;
+    weir_backlog *backlog = &((weir_follower *)stage)->backlog;
     weir_queue_clear(&backlog->items);
     weir_error_unref(backlog->error);
 }
@@ -145,20 +145,20 @@ static void audience_release(weir_flux *flux)
     weir_audience_unref(recipe->audience);
 }
 
-static const weir_operator listener_operator = {
+static const weir_operator follower_operator = {
     .name = "hot",
-    .size = sizeof(weir_listener),
-    .start = listener_start,
-    .request = listener_request,
-    .pump = listener_pump,
-    .stop = listener_stop,
-    .destroy = listener_destroy,
+    .size = sizeof(weir_follower),
+    .start = follower_start,
+    .request = follower_request,
+    .pump = follower_pump,
+    .stop = follower_stop,
+    .destroy = follower_destroy,
     .release = audience_release,
 };
 
 weir_flux *weir_audience_flux(weir_audience *audience, weir_value argument)
 {
-    struct audience_recipe *recipe = weir_recipe_new(&listener_operator, sizeof *recipe, NULL);
+    struct audience_recipe *recipe = weir_recipe_new(&follower_operator, sizeof *recipe, NULL);
 
     weir_references_add(&audience->references);
     recipe->audience = audience;

@@ -24,25 +24,25 @@ typedef struct weir_backlog {
 } weir_backlog;
 
 /* A subscription. The fields after the bell are under the lock. */
-typedef struct weir_listener {
+typedef struct weir_follower {
     weir_stage stage;
     weir_bell bell;
     weir_backlog backlog;
-    struct weir_listener *prev, *next; /* for the owner's list */
+    struct weir_follower *prev, *next; /* for the owner's list */
 
     bool is_crowded;        /* an emitter's */
     struct weir_room *room; /* the rest are a topic's */
     size_t limit;
     bool is_behind;
-} weir_listener;
+} weir_follower;
 
 /* All but the last are called under the lock. */
 typedef struct weir_audience_hooks {
-    void (*join)(weir_audience *audience, weir_listener *listener, weir_value argument);
+    void (*join)(weir_audience *audience, weir_follower *follower, weir_value argument);
     /* Moves up to `most` items, which may be 0, out of the queue. Returns how many. */
-    size_t (*take)(weir_audience *audience, weir_listener *listener, weir_value *items,
+    size_t (*take)(weir_audience *audience, weir_follower *follower, weir_value *items,
                    size_t most);
-    void (*leave)(weir_audience *audience, weir_listener *listener);
+    void (*leave)(weir_audience *audience, weir_follower *follower);
     void (*destroy)(weir_audience *audience); /* all but the owner's own memory */
 } weir_audience_hooks;
 
@@ -61,16 +61,16 @@ void weir_audience_unref(weir_audience *audience);
 /* A recipe with a reference of its own, which passes a copy of `argument` to `join`. */
 weir_flux *weir_audience_flux(weir_audience *audience, weir_value argument);
 
-/* On the listener's loop, without the lock: delivers all that it can, whatever the budget. */
-void weir_listener_flush(weir_listener *listener);
+/* On the follower's loop, without the lock: delivers all that it can, whatever the budget. */
+void weir_follower_flush(weir_follower *follower);
 
 /* ---- Under the lock ---- */
 
 /* Consumes `error`, which is NULL for completion. The first end stands. */
 void weir_backlog_end(weir_backlog *backlog, weir_error *error);
 
-/* The same, but `error` is borrowed, and the listener is told. */
-void weir_listener_end(weir_listener *listener, const weir_error *error);
+/* The same, but `error` is borrowed, and the follower is told. */
+void weir_follower_end(weir_follower *follower, const weir_error *error);
 
 /* How many of the queued items nobody has asked for. Below 0, more are wanted. */
 static inline int64_t weir_backlog_surplus(const weir_backlog *backlog)

@@ -8,7 +8,7 @@ enum {
     DEFAULT_CAPACITY = 65536,
 
     /* A feeder is asked for a batch while it owes, and every queue holds, no more than the slack.
-     * So it is at most 256 items ahead of the slowest listener. */
+     * So it is at most 256 items ahead of the slowest follower. */
     FEED_BATCH = 128,
     FEED_SLACK = 64,
 };
@@ -33,17 +33,17 @@ static void feed(weir_emitter *self)
     weir_remote_request(self->feeder, FEED_BATCH);
 }
 
-static void set_crowded(weir_emitter *self, weir_listener *listener, bool is_crowded)
+static void set_crowded(weir_emitter *self, weir_follower *follower, bool is_crowded)
 {
-    self->crowded += (size_t)is_crowded - (size_t)listener->is_crowded;
-    listener->is_crowded = is_crowded;
+    self->crowded += (size_t)is_crowded - (size_t)follower->is_crowded;
+    follower->is_crowded = is_crowded;
 }
 
 /* An item that the history keeps anyway costs little more in a queue, so nobody need wait. */
-static void note_length(weir_emitter *self, weir_listener *listener)
+static void note_length(weir_emitter *self, weir_follower *follower)
 {
-    size_t length = listener->backlog.items.count;
-    set_crowded(self, listener, length > self->history.count + FEED_SLACK);
+    size_t length = follower->backlog.items.count;
+    set_crowded(self, follower, length > self->history.count + FEED_SLACK);
 }
 
 void weir_emitter_set_feeder(weir_emitter *emitter, weir_remote *feeder)
@@ -54,7 +54,7 @@ void weir_emitter_set_feeder(weir_emitter *emitter, weir_remote *feeder)
     unlock(emitter);
 }
 
-/* ---- Listeners ---- */
+/* ---- Followers ---- */
 
 static void end(weir_emitter *self, weir_error *error)
 {
@@ -65,54 +65,54 @@ static void end(weir_emitter *self, weir_error *error)
     self->audience.ended = true;
     self->audience.error = error;
     self->feeder = NULL;
-    for (weir_listener *listener = self->listeners; listener; listener = listener->next)
-        weir_listener_end(listener, error);
+    for (weir_follower *follower = self->followers; follower; follower = follower->next)
+        weir_follower_end(follower, error);
     pthread_cond_broadcast(&self->room);
 }
 
-static void join(weir_audience *audience, weir_listener *listener, weir_value argument)
+static void join(weir_audience *audience, weir_follower *follower, weir_value argument)
 {
     weir_emitter *self = (weir_emitter *)audience;
 
     if (self->is_unicast && !self->awaits_subscriber) {
-        weir_backlog_end(&listener->backlog,
+        weir_backlog_end(&follower->backlog,
                          weir_error_new(WEIR_FAILED_PRECONDITION,
                                         "a unicast emitter allows only one subscriber"));
         return;
     }
-    listener->backlog = self->early;
+    follower->backlog = self->early;
     self->early = (weir_backlog){0};
     self->awaits_subscriber = false;
     for (size_t i = 0; i < self->history.count; i++)
-        weir_queue_push(&listener->backlog.items, *weir_queue_at(&self->history, i));
-    DL_APPEND(self->listeners, listener);
-    self->listener_count++;
+        weir_queue_push(&follower->backlog.items, *weir_queue_at(&self->history, i));
+    DL_APPEND(self->followers, follower);
+    self->follower_count++;
 }
 
-static size_t take(weir_audience *audience, weir_listener *listener, weir_value *items, size_t most)
+static size_t take(weir_audience *audience, weir_follower *follower, weir_value *items, size_t most)
 {
     weir_emitter *self = (weir_emitter *)audience;
     size_t count = 0;
 
-    while (count < most && listener->backlog.items.count > 0)
-        items[count++] = weir_queue_pop(&listener->backlog.items);
-    note_length(self, listener);
+    while (count < most && follower->backlog.items.count > 0)
+        items[count++] = weir_queue_pop(&follower->backlog.items);
+    note_length(self, follower);
     feed(self);
     pthread_cond_broadcast(&self->room);
     return count;
 }
 
-static void leave(weir_audience *audience, weir_listener *listener)
+static void leave(weir_audience *audience, weir_follower *follower)
 {
     weir_emitter *self = (weir_emitter *)audience;
 
-    if (!listener->prev)
+    if (!follower->prev)
         return; /* it was turned away */
-    DL_DELETE(self->listeners, listener);
-    self->listener_count--;
+    DL_DELETE(self->followers, follower);
+    self->follower_count--;
     if (self->is_unicast)
         end(self, NULL);
-    set_crowded(self, listener, false);
+    set_crowded(self, follower, false);
     feed(self);
     pthread_cond_broadcast(&self->room);
 }
@@ -135,9 +135,9 @@ static bool await_room(weir_emitter *self)
         bool must = self->awaits_subscriber && must_wait_for(self, &self->early);
         bool may = !weir_current_loop;
 
-        for (weir_listener *listener = self->listeners; listener; listener = listener->next) {
-            must = must || must_wait_for(self, &listener->backlog);
-            may = may && !weir_loop_is_mine(listener->bell.loop);
+        for (weir_follower *follower = self->followers; follower; follower = follower->next) {
+            must = must || must_wait_for(self, &follower->backlog);
+            may = may && !weir_loop_is_mine(follower->bell.loop);
         }
         if (!must || !may)
             return !must || self->buffering.on_overflow != WEIR_ON_OVERFLOW_WAIT;
@@ -155,32 +155,32 @@ static void remember(weir_emitter *self, weir_value item)
 
 static weir_emission distribute(weir_emitter *self, weir_value item)
 {
-    bool is_safe = self->listeners || self->most_history > 0;
+    bool is_safe = self->followers || self->most_history > 0;
 
     if (self->awaits_subscriber)
         is_safe = weir_backlog_add(&self->early, &self->buffering, item);
     if (self->most_history > 0)
         remember(self, item);
-    for (weir_listener *listener = self->listeners; listener; listener = listener->next) {
-        is_safe &= weir_backlog_add(&listener->backlog, &self->buffering, item);
-        note_length(self, listener);
-        if (listener->backlog.wanted > 0 || listener->backlog.ended)
-            weir_bell_ring(&listener->bell);
+    for (weir_follower *follower = self->followers; follower; follower = follower->next) {
+        is_safe &= weir_backlog_add(&follower->backlog, &self->buffering, item);
+        note_length(self, follower);
+        if (follower->backlog.wanted > 0 || follower->backlog.ended)
+            weir_bell_ring(&follower->bell);
     }
     self->expected--;
     feed(self);
 
-    const weir_backlog *only = self->listeners ? &self->listeners->backlog : &self->early;
+    const weir_backlog *only = self->followers ? &self->followers->backlog : &self->early;
     if (self->ends_at_first || (self->is_unicast && only->ended))
         end(self, NULL);
     return is_safe ? WEIR_EMITTED : WEIR_EMIT_DROPPED;
 }
 
-/* The listener whose producer's hook is running on this thread, or NULL. */
-static weir_listener *hooked_listener(const weir_emitter *self)
+/* The follower whose producer's hook is running on this thread, or NULL. */
+static weir_follower *hooked_follower(const weir_emitter *self)
 {
-    weir_listener *listener = self->listeners;
-    return self->in_hook && listener && weir_loop_is_mine(listener->bell.loop) ? listener : NULL;
+    weir_follower *follower = self->followers;
+    return self->in_hook && follower && weir_loop_is_mine(follower->bell.loop) ? follower : NULL;
 }
 
 weir_emission weir_emitter_next(weir_emitter *emitter, weir_value item)
@@ -191,12 +191,12 @@ weir_emission weir_emitter_next(weir_emitter *emitter, weir_value item)
     lock(emitter);
     if (await_room(emitter))
         emission = emitter->audience.ended ? WEIR_EMIT_CLOSED : distribute(emitter, kept);
-    weir_listener *hooked = hooked_listener(emitter);
+    weir_follower *hooked = hooked_follower(emitter);
     unlock(emitter);
 
     weir_drop(kept);
     if (hooked)
-        weir_listener_flush(hooked);
+        weir_follower_flush(hooked);
     return emission;
 }
 
@@ -217,10 +217,10 @@ void weir_emitter_complete(weir_emitter *emitter)
 int64_t weir_emitter_requested(weir_emitter *emitter)
 {
     lock(emitter);
-    int64_t least = emitter->listeners && !emitter->audience.ended ? WEIR_UNBOUNDED : 0;
-    for (weir_listener *listener = emitter->listeners; listener; listener = listener->next) {
-        int64_t open = -weir_backlog_surplus(&listener->backlog);
-        if (listener->backlog.wanted != WEIR_UNBOUNDED && open < least)
+    int64_t least = emitter->followers && !emitter->audience.ended ? WEIR_UNBOUNDED : 0;
+    for (weir_follower *follower = emitter->followers; follower; follower = follower->next) {
+        int64_t open = -weir_backlog_surplus(&follower->backlog);
+        if (follower->backlog.wanted != WEIR_UNBOUNDED && open < least)
             least = open;
     }
     unlock(emitter);
@@ -230,7 +230,7 @@ int64_t weir_emitter_requested(weir_emitter *emitter)
 size_t weir_emitter_subscribers(weir_emitter *emitter)
 {
     lock(emitter);
-    size_t count = emitter->listener_count;
+    size_t count = emitter->follower_count;
     unlock(emitter);
     return count;
 }

@@ -10,8 +10,8 @@
 struct weir_emitter {
     weir_audience audience;
     weir_buffering buffering;
-    weir_listener *listeners;
-    size_t listener_count;
+    weir_follower *followers;
+    size_t follower_count;
     pthread_cond_t room;
 
     weir_queue history;
@@ -21,11 +21,11 @@ struct weir_emitter {
     bool is_unicast;
     bool awaits_subscriber; /* and fills `early` for it meanwhile */
     weir_backlog early;
-    bool in_hook; /* a producer's, on the loop of its one listener */
+    bool in_hook; /* a producer's, on the loop of its one follower */
 
-    weir_remote *feeder; /* a source to keep asking, at the pace of the slowest listener */
+    weir_remote *feeder; /* a source to keep asking, at the pace of the slowest follower */
     int64_t expected;    /* from it */
-    size_t crowded;      /* the listeners whose queues are too long for it to be asked */
+    size_t crowded;      /* the followers whose queues are too long for it to be asked */
 };
 
 /* Has `emitter` send its requests to `feeder` until it ends. */

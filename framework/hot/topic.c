@@ -30,7 +30,7 @@ struct post {
 struct weir_room {
     weir_value key;   /* kept */
     weir_queue posts; /* the history or, with none, the latest while someone may be slow */
-    weir_listener *listeners;
+    weir_follower *followers;
     UT_hash_handle hh;
 };
 
@@ -82,7 +82,7 @@ static struct weir_room *open_room(weir_topic *self, weir_value key)
 
 static void close_if_empty(weir_topic *self, struct weir_room *room)
 {
-    if (room == &self->lobby || room->listeners || room->posts.count > 0)
+    if (room == &self->lobby || room->followers || room->posts.count > 0)
         return;
     HASH_DEL(self->rooms, room);
     weir_drop(room->key);
@@ -124,54 +124,54 @@ static void replay(const weir_topic *self, const struct weir_room *room, weir_qu
 }
 
 /* `keys` is a list of the one key, or none for all. */
-static void join(weir_audience *audience, weir_listener *listener, weir_value keys)
+static void join(weir_audience *audience, weir_follower *follower, weir_value keys)
 {
     weir_topic *self = (weir_topic *)audience;
 
-    listener->room = weir_is_none(keys) ? &self->lobby : open_room(self, weir_list_at(keys, 0));
+    follower->room = weir_is_none(keys) ? &self->lobby : open_room(self, weir_list_at(keys, 0));
     if (self->options.history > 0)
-        replay(self, listener->room, &listener->backlog.items);
-    listener->limit = self->options.backlog + listener->backlog.items.count;
-    DL_APPEND(listener->room->listeners, listener);
+        replay(self, follower->room, &follower->backlog.items);
+    follower->limit = self->options.backlog + follower->backlog.items.count;
+    DL_APPEND(follower->room->followers, follower);
     self->counts.subscribers++;
 }
 
-static size_t take(weir_audience *audience, weir_listener *listener, weir_value *items, size_t most)
+static size_t take(weir_audience *audience, weir_follower *follower, weir_value *items, size_t most)
 {
     weir_topic *self = (weir_topic *)audience;
-    weir_queue *queue = &listener->backlog.items;
+    weir_queue *queue = &follower->backlog.items;
     size_t count = 0;
 
     while (count < most && queue->count > 0) {
         weir_value post = weir_queue_pop(queue);
-        if (listener->is_behind && post_of(post)->is_stale)
+        if (follower->is_behind && post_of(post)->is_stale)
             self->counts.skipped++;
         else
             items[count++] = weir_keep(post_of(post)->item);
         weir_drop(post);
     }
     if (queue->count == 0) {
-        listener->is_behind = false;
-        listener->limit = self->options.backlog;
+        follower->is_behind = false;
+        follower->limit = self->options.backlog;
     }
     return count;
 }
 
-static void leave(weir_audience *audience, weir_listener *listener)
+static void leave(weir_audience *audience, weir_follower *follower)
 {
     weir_topic *self = (weir_topic *)audience;
 
-    DL_DELETE(listener->room->listeners, listener);
-    close_if_empty(self, listener->room);
+    DL_DELETE(follower->room->followers, follower);
+    close_if_empty(self, follower->room);
     self->counts.subscribers--;
 }
 
 /* ---- Publishing ---- */
 
 /* The limit then leaves room for as many again, so that this takes constant time for each post. */
-static void skip_stale_posts(weir_topic *self, weir_listener *listener)
+static void skip_stale_posts(weir_topic *self, weir_follower *follower)
 {
-    weir_queue *queue = &listener->backlog.items;
+    weir_queue *queue = &follower->backlog.items;
 
     for (size_t left = queue->count; left > 0; left--) {
         weir_value post = weir_queue_pop(queue);
@@ -181,40 +181,40 @@ static void skip_stale_posts(weir_topic *self, weir_listener *listener)
             weir_queue_push(queue, post);
         weir_drop(post);
     }
-    listener->is_behind = true;
-    listener->limit = self->options.backlog + 2 * queue->count;
+    follower->is_behind = true;
+    follower->limit = self->options.backlog + 2 * queue->count;
 }
 
-static void evict(weir_topic *self, weir_listener *listener)
+static void evict(weir_topic *self, weir_follower *follower)
 {
     weir_error *error =
         weir_error_new(WEIR_RESOURCE_EXHAUSTED, "evicted from a topic for being %zu items behind",
-                       listener->backlog.items.count);
+                       follower->backlog.items.count);
 
-    weir_queue_clear(&listener->backlog.items);
-    weir_listener_end(listener, error);
+    weir_queue_clear(&follower->backlog.items);
+    weir_follower_end(follower, error);
     weir_error_unref(error);
     self->counts.evicted++;
 }
 
-static void offer(weir_topic *self, weir_listener *listener, weir_value post)
+static void offer(weir_topic *self, weir_follower *follower, weir_value post)
 {
-    weir_backlog *backlog = &listener->backlog;
+    weir_backlog *backlog = &follower->backlog;
 
     if (backlog->ended)
         return;
     weir_queue_push(&backlog->items, post);
     if (backlog->wanted > 0)
-        weir_bell_ring(&listener->bell);
-    if (weir_backlog_surplus(backlog) <= (int64_t)listener->limit &&
-        backlog->items.count <= WEIR_MOST_IN_TRANSIT + listener->limit)
+        weir_bell_ring(&follower->bell);
+    if (weir_backlog_surplus(backlog) <= (int64_t)follower->limit &&
+        backlog->items.count <= WEIR_MOST_IN_TRANSIT + follower->limit)
         return;
 
     bool may_skip = self->options.when_slow == WEIR_SLOW_GETS_LATEST;
     if (may_skip)
-        skip_stale_posts(self, listener);
+        skip_stale_posts(self, follower);
     if (!may_skip || backlog->items.count > self->options.most_keys)
-        evict(self, listener);
+        evict(self, follower);
 }
 
 /* Returns false if the history has no room. */
@@ -238,8 +238,8 @@ static bool record(weir_topic *self, struct weir_room *room, weir_value post)
 /* The number of the oldest post that a subscriber of `room` has yet to take, if below `oldest`. */
 static uint64_t oldest_queued(const struct weir_room *room, uint64_t oldest)
 {
-    for (const weir_listener *listener = room->listeners; listener; listener = listener->next) {
-        const weir_queue *queue = &listener->backlog.items;
+    for (const weir_follower *follower = room->followers; follower; follower = follower->next) {
+        const weir_queue *queue = &follower->backlog.items;
         if (queue->count > 0 && post_of(*weir_queue_at(queue, 0))->number < oldest)
             oldest = post_of(*weir_queue_at(queue, 0))->number;
     }
@@ -268,10 +268,10 @@ bool weir_topic_publish(weir_topic *topic, weir_value key, weir_value item)
     struct weir_room *room = open_room(topic, key);
     bool is_accepted = !topic->audience.ended && record(topic, room, post);
     if (is_accepted) {
-        for (weir_listener *listener = room->listeners; listener; listener = listener->next)
-            offer(topic, listener, post);
-        for (weir_listener *listener = topic->lobby.listeners; listener; listener = listener->next)
-            offer(topic, listener, post);
+        for (weir_follower *follower = room->followers; follower; follower = follower->next)
+            offer(topic, follower, post);
+        for (weir_follower *follower = topic->lobby.followers; follower; follower = follower->next)
+            offer(topic, follower, post);
     }
     close_if_empty(topic, room);
     if (topic->options.history == 0 && topic->keys > topic->next_sweep)
@@ -290,19 +290,19 @@ void weir_topic_forget(weir_topic *topic, weir_value key)
 
 /* ---- The topic itself ---- */
 
-static void complete_listeners(const struct weir_room *room)
+static void complete_followers(const struct weir_room *room)
 {
-    for (weir_listener *listener = room->listeners; listener; listener = listener->next)
-        weir_listener_end(listener, NULL);
+    for (weir_follower *follower = room->followers; follower; follower = follower->next)
+        weir_follower_end(follower, NULL);
 }
 
 void weir_topic_close(weir_topic *topic)
 {
     pthread_mutex_lock(&topic->audience.lock);
     topic->audience.ended = true;
-    complete_listeners(&topic->lobby);
+    complete_followers(&topic->lobby);
     for (const struct weir_room *room = topic->rooms; room; room = room->hh.next)
-        complete_listeners(room);
+        complete_followers(room);
     pthread_mutex_unlock(&topic->audience.lock);
 }
 
