@@ -20,7 +20,7 @@ add_executable(protoc-gen-weir ${plugin})
 add_executable(weir::protoc-gen-weir ALIAS protoc-gen-weir)
 target_link_libraries(protoc-gen-weir PRIVATE weir_codec weir_framework)
 
-weir_library(proto DIRS streams USES weir_codec)
+weir_library(proto DIRS streams framing USES weir_codec)
 
 # The well-known types are built once, here.
 get_filename_component(protoc_folder ${WEIR_PROTOC} DIRECTORY)

@@ -1,0 +1,30 @@
+#include "io/bytes.h"
+
+enum {
+    BATCH_BYTES = 1024 * 1024,
+    MOST_WINDOW = 1024,
+    GROWTH = 4,
+};
+
+void weir_intake_add(weir_intake *intake, weir_value item)
+{
+    weir_bytes bytes = weir_as_content(item);
+    size_t faded = intake->item_size - intake->item_size / 64;
+
+    weir_buffer_append(&intake->bytes, bytes.data, bytes.size);
+    intake->item_size = bytes.size > faded ? bytes.size : faded;
+    intake->expected--;
+}
+
+int64_t weir_intake_credit(weir_intake *intake)
+{
+    if (intake->bytes.size >= BATCH_BYTES || intake->expected > intake->window / 2)
+        return 0;
+    int64_t fits = 1 + (int64_t)(BATCH_BYTES / (intake->item_size + BATCH_BYTES / MOST_WINDOW));
+    int64_t grown = intake->window ? GROWTH * intake->window : GROWTH;
+
+    intake->window = fits < grown ? fits : grown;
+    int64_t credit = intake->window > intake->expected ? intake->window - intake->expected : 0;
+    intake->expected += credit;
+    return credit;
+}
