@@ -4,13 +4,17 @@
 #include <weir/actor.h>
 #include <weir/blocking.h>
 #include <weir/client.h>
+#include <weir/codecs.h>
 #include <weir/emitter.h>
+#include <weir/files.h>
 #include <weir/flux.h>
 #include <weir/host.h>
 #include <weir/hot.h>
 #include <weir/log.h>
 #include <weir/loop.h>
+#include <weir/message_codecs.h>
 #include <weir/metrics.h>
+#include <weir/net.h>
 #include <weir/operators.h>
 #include <weir/policy.h>
 #include <weir/pool.h>

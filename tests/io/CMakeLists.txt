@@ -1,0 +1,5 @@
+add_library(io_support STATIC streams.c)
+target_link_libraries(io_support PUBLIC test_support)
+foreach(name files file_watch codecs tcp udp)
+    weir_test(${name} USES io_support)
+endforeach()
