@@ -1,4 +1,5 @@
 #include "deployment.h"
+#include "watch.h"
 
 #include "process/home.h"
 #include "supervisor/up.h"
@@ -18,10 +19,14 @@ static int up(const weir_invocation *invocation)
     weir_up_options options = {.skips_build = weir_cli_option(invocation, "no-build") != NULL,
                                .is_quiet = weir_cli_option(invocation, "quiet") != NULL};
     int main_status = 0;
+    pid_t watcher = 0;
 
     weir_error *error = weir_manifest_load(path, &manifest);
+    if (!error && weir_cli_option(invocation, "watch"))
+        error = weir_cli_start_watching(invocation, manifest, &watcher);
     if (!error)
         error = weir_up(manifest, options, &main_status);
+    weir_cli_stop_watching(watcher);
     weir_manifest_free(manifest);
     weir_free(path);
     return error ? weir_cli_finish(error) : main_status;
@@ -37,6 +42,7 @@ const weir_command weir_up_command = {
     .most_arguments = 1,
     .options = {WEIR_FILE_OPTION('f'),
                 {"no-build", 0, NULL, "skip the build commands"},
+                {"watch", 'w', NULL, "rebuild and restart when a source file changes"},
                 {"quiet", 'q', NULL, "show no logs; `weir logs` still has them"}},
     .run = up,
 };
