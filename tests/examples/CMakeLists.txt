@@ -1,2 +1,6 @@
 weir_test(checkout USES shop_protos NEEDS checkout)
 weir_test(demo USES demo_protos NEEDS demo)
+weir_test(cache_client USES memcached_client test_deployment NEEDS cache-client)
+if(TARGET report_protos)
+    weir_test(aggregator USES report_protos NEEDS aggregator weir)
+endif()
