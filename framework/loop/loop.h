@@ -40,6 +40,7 @@ struct weir_loop {
     weir_poller *pollers;
     weir_poller *next_poller; /* during a walk of the list */
     bool saw_traffic;
+    bool input_is_piled_up; /* the input being handled is so long that more probably waits */
 
     /* The name of the handler or actor that is running, or NULL, for a watchdog to read. The text
      * lasts as long as the process. */

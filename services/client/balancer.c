@@ -56,6 +56,18 @@ weir_replica *weir_balancer_pick(weir_balancer *balancer, const char *key,
     return key ? pick_by_key(balancer, key) : pick_least_busy(balancer, avoid);
 }
 
+bool weir_balancer_is_swamped(const weir_balancer *balancer)
+{
+    bool has_any = false;
+
+    for (const weir_replica *replica = balancer->replicas; replica; replica = replica->next) {
+        if (replica->ready && !is_set_aside(replica))
+            return false;
+        has_any |= replica->ready != NULL;
+    }
+    return has_any;
+}
+
 /* ---- Waiting ---- */
 
 static bool may_pass(const weir_error *trouble)

@@ -31,6 +31,9 @@ void weir_balancer_open(weir_client *client);
 weir_replica *weir_balancer_pick(weir_balancer *balancer, const char *key,
                                  const weir_replica *avoid);
 
+/* Whether there are connected replicas, and every one of them is set aside. */
+bool weir_balancer_is_swamped(const weir_balancer *balancer);
+
 /* Why calls are waiting, borrowed, or NULL if nothing has failed yet. `*hopeless` says that waiting
  * will not help, as with a mistake in a URL or a refused certificate. */
 const weir_error *weir_balancer_trouble(const weir_balancer *balancer, bool *hopeless);

@@ -12,7 +12,8 @@
 
 static const weir_backoff resend_backoff = {WEIR_MS(1), WEIR_SECONDS(1), 2, 0.5};
 enum {
-    MOST_IDEMPOTENT_RETRIES = 3
+    MOST_IDEMPOTENT_RETRIES = 3,
+    SWAMPED_ATTEMPTS = 7 /* so about 100 ms: quick resends would multiply an overload */
 };
 
 struct call_recipe {
@@ -208,6 +209,8 @@ static bool resend_later(struct call *self, const weir_error *error)
     if (self->answered || !(error->not_processed || spend_on_retry(self, error)))
         return false;
 
+    if (self->attempts < SWAMPED_ATTEMPTS && weir_balancer_is_swamped(self->balancer))
+        self->attempts = SWAMPED_ATTEMPTS;
     weir_time due = weir_now(loop) +
                     weir_backoff_delay(&resend_backoff, self->attempts++, weir_random_fraction());
     if (due >= give_up_time(self))

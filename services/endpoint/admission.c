@@ -8,6 +8,12 @@
 
 #define LEAST_BACKLOG WEIR_MS(5)
 
+/* A turn sees only the head of a long queue, and the rest ages unseen. So while calls are being
+ * refused and input is still piled up, the backlog counts this many times, and turns get short. */
+enum {
+    UNSEEN_BACKLOG = 8
+};
+
 weir_error *weir_mark_not_processed(weir_error *error)
 {
     weir_error fields = *error;
@@ -43,11 +49,13 @@ static weir_time measure_backlog(weir_server *server, weir_time now)
     if (!server->busy) {
         server->busy = true;
         server->busy_since = now;
+        server->is_shedding = now < server->shedding_until;
         server->turn_over.run = turn_over;
         weir_stage_hold(&server->scope->stage);
         weir_loop_at_turn_end(server->loop, &server->turn_over);
     }
-    return now - server->busy_since;
+    bool has_more = server->is_shedding && server->loop->input_is_piled_up;
+    return (now - server->busy_since) * (has_more ? UNSEEN_BACKLOG : 1);
 }
 
 weir_error *weir_server_admit(weir_server *server, weir_call *call)
@@ -61,8 +69,10 @@ weir_error *weir_server_admit(weir_server *server, weir_call *call)
 
     weir_time backlog = measure_backlog(server, call->opened);
     if (WEIR_UNLIKELY(backlog > LEAST_BACKLOG) && shape != WEIR_FIRE_AND_FORGET &&
-        backlog > (call->context.deadline - call->opened) / 4)
+        backlog > (call->context.deadline - call->opened) / 4) {
+        server->shedding_until = call->opened + LEAST_BACKLOG;
         return refusal("the service is overloaded: it is too far behind to answer in time");
+    }
 
     bool streams = weir_shape_streams_requests(shape) || weir_shape_streams_replies(shape);
     size_t *count = streams ? &server->streams : &server->calls;

@@ -45,6 +45,8 @@ struct weir_server {
 
     weir_time busy_since; /* when this turn of the loop saw its first call */
     bool busy;
+    bool is_shedding; /* this turn began soon after a refusal for backlog */
+    weir_time shedding_until;
     weir_task turn_over;
     weir_timer timer; /* for the grace period, and then for connections that linger */
 };

@@ -98,6 +98,15 @@ static void set_timer(weir_session *session)
 
 /* ---- The link ---- */
 
+static void free_link(weir_session *session)
+{
+    if (!session->link)
+        return;
+    weir_link_free(session->link);
+    session->link = NULL;
+    weir_stage_release(&session->scope.stage);
+}
+
 static size_t on_received(void *context, const uint8_t *bytes, size_t size)
 {
     weir_session *session = context;
@@ -113,6 +122,8 @@ static size_t on_received(void *context, const uint8_t *bytes, size_t size)
 
     if (was_opening && connection->state == WEIR_RSOCKET_OPEN)
         set_timer(session);
+    if (weir_session_is_closed(session) && !connection->has_last_word)
+        free_link(session);
     weir_session_update_link(session);
     return used;
 }
@@ -124,15 +135,6 @@ static void on_drained(void *context)
     session->stuck_since = session->connection.now = weir_now(loop_of(session));
     weir_rsocket_sent(&session->connection, 0, session->connection.now);
     catch_up(session);
-}
-
-static void free_link(weir_session *session)
-{
-    if (!session->link)
-        return;
-    weir_link_free(session->link);
-    session->link = NULL;
-    weir_stage_release(&session->scope.stage);
 }
 
 void weir_session_abort(weir_session *session, const char *reason)

@@ -93,6 +93,24 @@ TEST(a_failing_replica_is_set_aside_until_it_recovers)
     ck_assert_uint_eq(members[0].calls, 10);
 }
 
+TEST(a_resend_waits_longer_when_every_replica_is_set_aside)
+{
+    pool_member *client = start_pool(1);
+    members[0].failure = WEIR_UNAVAILABLE;
+    for (int i = 0; i < 5; i++)
+        failure_of(begin(ask(client)));
+
+    weir_probe *call = begin_read(client);
+    failure_of(begin(ask(client))); /* so the read has failed too */
+    weir_clock_advance(loop, WEIR_MS(60));
+    failure_of(begin(ask(client)));
+    ck_assert_uint_eq(members[0].calls, 8);
+
+    members[0].failure = WEIR_OK;
+    weir_clock_advance(loop, WEIR_MS(70));
+    replica_that_answers(call);
+}
+
 TEST(a_call_that_may_have_run_is_not_sent_again)
 {
     use_real_clock();

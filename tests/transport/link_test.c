@@ -169,7 +169,7 @@ TEST_EACH(finish_delivers_the_last_bytes_and_lets_the_peer_close_first, KINDS)
     make_pair(round, &client, &server);
     send_pattern(&server, 0, more_than_fits(round));
     weir_link_finish(server.link);
-    send_text(&client, "ignored");
+    send_text(&client, "late");
     RUN_UNTIL(client.input.size == more_than_fits(round));
     assert_pattern(&client.input);
     ck_assert(!client.closed);
@@ -177,7 +177,7 @@ TEST_EACH(finish_delivers_the_last_bytes_and_lets_the_peer_close_first, KINDS)
     free_end(&client);
     RUN_UNTIL(server.closed);
     assert_ok(server.error);
-    ck_assert_uint_eq(server.offered, 0);
+    ck_assert_str_eq(text_of(&server), "late");
     clean_up(&client, &server);
 }
 

@@ -190,6 +190,21 @@ TEST(closing_ends_each_open_stream_with_one_error)
     disconnect();
 }
 
+TEST(ends_whose_last_words_cross_need_not_wait_for_each_other)
+{
+    ends_connect(&client, &server, defaults);
+    weir_rsocket_close(&server.connection, WEIR_WIRE_CONNECTION_CLOSE, "going away");
+    end_request(&client, WEIR_FRAME_REQUEST_RESPONSE, 0, 100);
+    end_pass(&client, &server);
+    ck_assert(server.connection.has_last_word);
+
+    weir_rsocket_close(&client.connection, WEIR_WIRE_CONNECTION_CLOSE, "so am I");
+    ends_settle(&client, &server);
+    ck_assert(!server.connection.has_last_word && !client.connection.has_last_word);
+    ck_assert_str_eq(end_events(&server), "closed(102)");
+    disconnect();
+}
+
 TEST(stray_frames_are_ignored_and_an_unknown_type_is_not)
 {
     end_init_foreign_server(&server, defaults);

@@ -10,6 +10,7 @@
 enum {
     SMALLEST_READ = 4 * 1024,
     LARGEST_READ = 256 * 1024,
+    PILE = 64 * 1024,
 
     /* A paused link reads on until it has this much, more than a Unix socket holds. With no
      * receive ever left waiting, an accepted stream spins a core in nng once its peer leaves. */
@@ -205,10 +206,10 @@ static bool receive(weir_link *link)
     link->has_news = false;
 
     size_t size = unconsumed(link);
+    link->loop->input_is_piled_up = size >= PILE;
     link->consumed +=
-        link->finishing
-            ? size
-            : link->handler->received(link->context, link->input.data + link->consumed, size);
+        link->handler->received(link->context, link->input.data + link->consumed, size);
+    link->loop->input_is_piled_up = false;
     assert(link->consumed <= link->input.size);
     link->has_news &= unconsumed(link) > 0; /* if it was resumed in there */
     return true;

@@ -64,8 +64,9 @@ void weir_link_pause(weir_link *link);
 void weir_link_resume(weir_link *link);
 
 /* Ends the link after a last frame: writes what is unsent, then lets the peer close first, since
- * a close can discard what the peer has not read. Input is dropped meanwhile. `closed` follows
- * when the peer has closed, or has taken no bytes for a second. */
+ * a close can discard what the peer has not read. Input still comes, and cannot be paused: if it
+ * shows that the peer is finishing too, free the link. `closed` follows when the peer has closed,
+ * or has taken no bytes for a second. */
 void weir_link_finish(weir_link *link);
 
 /* Borrowed until the link is freed. */

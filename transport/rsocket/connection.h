@@ -91,7 +91,7 @@ struct weir_rsocket {
     weir_rsocket_state state;
     bool is_server;
     bool peer_is_weir;
-    bool has_last_word; /* it closed with a frame for the peer */
+    bool has_last_word; /* it closed with a frame for the peer, which has not closed */
     bool bare_routing;  /* the client's metadata is a route, not a composite */
     weir_stream_table streams;
     uint32_t last_stream_id; /* that this end opened */

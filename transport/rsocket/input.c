@@ -80,6 +80,20 @@ static void on_frame_with_backpressure(weir_rsocket *connection, weir_bytes byte
         connection->stalled = true;
 }
 
+/* After closing, it listens only for the peer's doing the same, as neither need then wait. */
+static size_t skip_frame(weir_rsocket *connection, weir_bytes input, size_t size)
+{
+    weir_frame header;
+
+    if (input.size < FRAME_START_SIZE)
+        return 0;
+    weir_frame_parse_header(input.data + WEIR_FRAME_PREFIX_SIZE, &header);
+    if (header.stream_id == 0 && header.type == WEIR_FRAME_ERROR)
+        connection->has_last_word = false;
+    connection->skipping = size;
+    return WEIR_FRAME_PREFIX_SIZE;
+}
+
 /* Uses the start of `input`, and returns how much. 0 means that it needs more. */
 static size_t consume(weir_rsocket *connection, weir_bytes input)
 {
@@ -93,6 +107,8 @@ static size_t consume(weir_rsocket *connection, weir_bytes input)
 
     const uint8_t *start = input.data + WEIR_FRAME_PREFIX_SIZE;
     size_t size = weir_load_number(input.data, WEIR_FRAME_PREFIX_SIZE);
+    if (connection->state == WEIR_RSOCKET_CLOSED)
+        return skip_frame(connection, input, size);
     if (input.size >= WEIR_FRAME_PREFIX_SIZE + size) {
         on_frame_with_backpressure(connection, (weir_bytes){start, size});
         return WEIR_FRAME_PREFIX_SIZE + size;
@@ -116,15 +132,13 @@ size_t weir_rsocket_receive(weir_rsocket *connection, weir_bytes input, weir_tim
     connection->now = now;
     if (input.size > connection->held)
         connection->heard_at = now;
-    while (used < input.size && connection->state != WEIR_RSOCKET_CLOSED &&
-           weir_rsocket_wants_input(connection)) {
+    while (used < input.size &&
+           (weir_rsocket_wants_input(connection) || connection->state == WEIR_RSOCKET_CLOSED)) {
         size_t step = consume(connection, (weir_bytes){input.data + used, input.size - used});
         if (step == 0)
             break;
         used += step;
     }
-    if (connection->state == WEIR_RSOCKET_CLOSED)
-        used = input.size;
     connection->held = input.size - used;
     return used;
 }

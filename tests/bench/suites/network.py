@@ -93,7 +93,7 @@ def run_partition(bench: Bench) -> None:
     with new_network() as network, serving(network, weir_server(bench)):
         with running([*network.at_client, bench.program("bench-outage"), URL]) as client:
             next_line(client)
-            failed = seconds_until(network, client, "failed: UNAVAILABLE")
+            failed = seconds_until(network, client, "failed: unavailable")
             time.sleep(3)
             restored = seconds_until(network, client, "answered")
     table = Table("network: a partition, seconds", ("Weir", "target"))
