@@ -1,6 +1,10 @@
 #include "loop/polling.h"
 
-#define LONG_YIELD WEIR_US(500)
+#define LONG_YIELD WEIR_US(50)
+
+/* Between two ends that sleep, much of a gap is the time that they take to wake. */
+#define PROMISING_GAP WEIR_MS(1)
+
 #define INTEREST 50 /* so waste settles at 2% of a core */
 #define MOST_DEBT WEIR_SECONDS(1)
 #define CREDIT_LIMIT WEIR_MS(250)
@@ -13,10 +17,10 @@ static void waste(weir_polling *polling, weir_time amount, weir_time now)
 
 void weir_polling_traffic(weir_polling *polling, weir_time now)
 {
-    bool was_idle_lately = now - polling->idle_since <= WEIR_POLL_WINDOW;
+    weir_time gap = now - polling->idle_since;
 
-    polling->expecting = !polling->idle || was_idle_lately;
-    polling->yielding &= was_idle_lately;
+    polling->expecting = !polling->idle || gap <= PROMISING_GAP;
+    polling->yielding &= gap <= WEIR_POLL_WINDOW;
     polling->idle = false;
 }
 

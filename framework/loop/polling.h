@@ -1,7 +1,7 @@
 /* Whether a loop that has run out of work should poll or sleep. No I/O: it is told the time.
  *
  * Waking a thread costs about 20 µs, and polling costs a core, so polling must earn its keep. It
- * starts only after traffic that it would have caught, and lasts one window. *Waste* is a window
+ * starts only after traffic that it might have caught, and lasts one window. *Waste* is a window
  * that found nothing, or a yield that took long because others wanted the core. Waste runs up a
  * debt that time pays off, and a loop that is deep in debt sleeps. */
 #pragma once
@@ -14,7 +14,7 @@
 typedef struct weir_polling {
     bool disabled;
     bool idle;      /* out of work since the last traffic */
-    bool expecting; /* the last traffic came within a window */
+    bool expecting; /* the last traffic came soon after the work before it */
     bool yielding;  /* it polls, and has had nothing to do within the last window */
     weir_time idle_since;
     weir_time debt; /* when the waste so far is paid off */
