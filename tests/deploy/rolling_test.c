@@ -13,9 +13,10 @@ enum {
 /* bench-client fails with its first failed call. Each restart that counts lies within one run. */
 static void restart_under_load(const char *environment, const char *target)
 {
-    double seconds = 0.5;
+    double seconds = 0.25;
 
-    for (int done = 0; done < RESTARTS; seconds *= 2) {
+    for (int done = 0; done < RESTARTS;) {
+        int done_before = done;
         process *client = start("%s bench-client --connect %s --workload unary --seconds %g",
                                 environment, target, seconds);
         while (done < RESTARTS && !has_ended(client)) {
@@ -23,6 +24,8 @@ static void restart_under_load(const char *environment, const char *target)
             done += !has_ended(client);
         }
         ck_assert_msg(await_exit(client) == 0, "%s", output_of(client));
+        if (done == done_before)
+            seconds *= 2;
     }
     ck_assert_int_eq(count_of("a", "restarts"), 0);
 }
@@ -58,7 +61,7 @@ TEST(scaling_fails_no_call)
 {
     process *supervisor = up("services: {a: {run: bench-server}}");
     process *client =
-        start("%s bench-client --connect a --workload unary --seconds 0.5", as_follower());
+        start("%s bench-client --connect a --workload unary --seconds 0.25", as_follower());
 
     do {
         ck_assert_str_eq(run(0, "weir scale a 3"), "a has 3 replicas ready\n");
