@@ -198,8 +198,8 @@ static void print_supervision(struct unit *self)
     const weir_manifest_service *service = self->service;
     weir_time time_to_stop = weir_time_to_stop(service);
 
-    if (weir_manifest_is_native(service))
-        PRINT("Type=notify\nNotifyAccess=all\n");
+    if (weir_manifest_is_native(service)) /* which may be the child of a script */
+        PRINT("Type=notify\nNotifyAccess=all\nUnsetEnvironment=WATCHDOG_PID\n");
     else if (service->readiness == WEIR_READY_FINISHED)
         PRINT("Type=oneshot\nRemainAfterExit=yes\n");
     else

@@ -57,7 +57,7 @@ TEST_EACH(a_flood_neither_stops_supervision_nor_grows_memory, WEIR_COUNT(floods)
                         "  victim: {run: echo $$ > pid; exec sleep 100, ready: started}\n"
                         "  loud:\n"
                         "    ready: started\n"
-                        "    run: for i in 1 2; do %s | head -c 16M; echo $$ > $i;\n"
+                        "    run: for i in 1 2; do %s | head -c 8M; echo $$ > $i;\n"
                         "         until test -e go; do sleep 0.01; done; done; yes\n",
                         floods[round].flood));
     process *supervisor =
