@@ -22,6 +22,9 @@ endforeach()
 target_link_libraries(bench-cache PRIVATE memcached_client)
 
 add_subdirectory(trials)
+add_executable(bench-streams streams.c)
+target_link_libraries(bench-streams PRIVATE weir::weir)
+
 if(WEIR_BENCH_PEERS)
     add_subdirectory(peers)
 endif()
