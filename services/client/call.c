@@ -92,12 +92,12 @@ static void begin_metering(struct call *self)
 static void end_metering(struct call *self)
 {
     weir_loop *loop = weir_stage_loop(&self->stage);
-    weir_time now = weir_now(loop);
     bool got_its_reply = self->answered && !self->replies.meter;
 
     if (self->stage.ended == WEIR_STAGE_CANCELLED && !got_its_reply)
-        self->outcome = now < self->remote.deadline ? WEIR_CANCELLED : WEIR_DEADLINE_EXCEEDED;
-    weir_meter_end(self->meter, self->outcome, now - self->began);
+        self->outcome =
+            weir_now(loop) < self->remote.deadline ? WEIR_CANCELLED : WEIR_DEADLINE_EXCEEDED;
+    weir_meter_end(self->meter, self->outcome, self->began);
     weir_flow_close(&self->replies, loop);
 }
 

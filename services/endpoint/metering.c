@@ -17,17 +17,17 @@ void weir_call_begin_metering(weir_call *call)
 void weir_call_end_metering(weir_call *call, const weir_error *error)
 {
     const weir_server *server = call->server;
-    weir_time duration = weir_now(server->loop) - call->opened;
 
-    weir_meter_end(call->meter, error ? error->code : WEIR_OK, duration);
+    weir_meter_end(call->meter, error ? error->code : WEIR_OK, call->opened);
     weir_flow_close(&call->replies, server->loop);
     if (call->connection->writer == call)
         call->connection->writer = NULL;
     if (WEIR_UNLIKELY(server->logs_calls) && call->guarded) {
         weir_log(call->scope, WEIR_DEBUG, "%s from %s took %.3f ms: %s%s%s",
                  call->route ? call->route->method->name : "a call", call->connection->peer.address,
-                 (double)duration / WEIR_MS(1), weir_code_name(error ? error->code : WEIR_OK),
-                 error ? ": " : "", error ? error->message : "");
+                 (double)(weir_now(server->loop) - call->opened) / WEIR_MS(1),
+                 weir_code_name(error ? error->code : WEIR_OK), error ? ": " : "",
+                 error ? error->message : "");
     }
 }
 

@@ -58,6 +58,9 @@ typedef struct weir_meter {
     weir_tally buffered_bytes;
     weir_tally outcomes[WEIR_CODE_COUNT];
     weir_tally latencies[WEIR_LATENCY_BUCKETS];
+    weir_time last_timed;
+    uint32_t rush;    /* how many timed calls in a row have ended close together */
+    uint32_t untimed; /* calls since the last timed one */
     weir_flow_meter replies;
     weir_flow_meter requests;
 } weir_meter;
@@ -69,7 +72,8 @@ static inline void weir_meter_begin(weir_meter *meter)
     weir_tally_add(&meter->in_progress, 1);
 }
 
-void weir_meter_end(weir_meter *meter, weir_code code, weir_time duration);
+/* `began` is on the clock of the meter's loop. */
+void weir_meter_end(weir_meter *meter, weir_code code, weir_time began);
 
 /* ---- Streams ---- */
 

@@ -80,6 +80,22 @@ TEST(calls_are_counted_by_outcome_and_latency)
     assert_contains(page, "_seconds_sum{method=\"lab.Lab.Do\"} 0.003000\n");
 }
 
+TEST(in_a_rush_counts_stay_exact_and_durations_are_sampled_fairly)
+{
+    weir_meter *meter = weir_meter_find(loop, NULL, "a.B.C");
+
+    for (int i = 0; i < 10000; i++) {
+        weir_meter_begin(meter);
+        weir_clock_advance(loop, WEIR_US(1));
+        weir_meter_end(meter, WEIR_OK, weir_now(loop) - WEIR_US(i % 2 ? 100 : 300));
+    }
+    const Weir__MethodMetrics *method = served(own_report(), "a.B.C");
+    ck_assert(method->calls == 10000 && method->in_progress == 0);
+    ck_assert_double_eq_tol(method->seconds, 2, 0.01);
+    ck_assert_double_eq_tol((double)method->latencies[7], 5000, 26);
+    ck_assert_double_eq_tol((double)method->latencies[9], 5000, 26);
+}
+
 TEST(a_streams_time_is_split_between_its_producer_and_its_consumer)
 {
     configure("wait_us", "1000000");
