@@ -190,7 +190,7 @@ weir_host *weir_host_start(weir_loop *loop, const weir_service *service, weir_ho
     weir_loop_enter(loop);
     weir_host *host = weir_member_new(&loop->scope->stage, &host_operator);
 
-    host->service = *service;
+    host->service = weir_service_copy(&host->scope, service);
     host->events = events;
     host->failure = check_service(service);
     if (host->failure) {

@@ -168,3 +168,20 @@ weir_actor *weir_service_actor(const weir_scope *scope)
         stage = weir_stage_down(stage);
     return stage ? ((const struct instance_scope *)stage)->instance->actor : NULL;
 }
+
+weir_service weir_service_copy(weir_scope *scope, const weir_service *service)
+{
+    weir_service copy = *service;
+
+    for (size_t i = 0; i < WEIR_SERVICE_ENDPOINTS_MAX; i++) {
+        weir_endpoints *endpoints = &copy.endpoints[i];
+        if (!endpoints->interface)
+            continue;
+
+        size_t size = endpoints->interface->method_count * sizeof(void (*)(void));
+        void *handlers = weir_scope_alloc(scope, size);
+        endpoints->handlers =
+            endpoints->handlers ? memcpy(handlers, endpoints->handlers, size) : handlers;
+    }
+    return copy;
+}

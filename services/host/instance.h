@@ -31,3 +31,6 @@ void weir_instance_start(weir_instance *instance, weir_scope *parent, const weir
 
 /* Stops the instance once its server has drained. Harmless if it has stopped. */
 void weir_instance_drain(weir_instance *instance, weir_time grace);
+
+/* A copy whose handler tables, which may have been on a caller's stack, are in `scope`. */
+weir_service weir_service_copy(weir_scope *scope, const weir_service *service);

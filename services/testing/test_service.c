@@ -45,7 +45,7 @@ weir_test_service *weir_test_serve(weir_loop *loop, const char *name, const weir
     static const weir_instance_events events = {wake_calls, wake_calls, wake_calls};
     weir_test_service *self = weir_scope_alloc(loop->scope, sizeof *self);
 
-    self->service = *service;
+    self->service = weir_service_copy(loop->scope, service);
     self->loop = loop;
     self->name = weir_scope_format(loop->scope, "%s", name);
     LL_PREPEND2(newest, self, earlier);

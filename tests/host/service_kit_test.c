@@ -93,6 +93,20 @@ TEST(a_fake_reads_streams_of_requests)
     ck_assert_uint_eq(weir_test_open_calls(fake), 0);
 }
 
+static weir_mono *add_one(void *state, weir_call *call, const Lab__Note *request)
+{
+    return weir_flux_as_mono(note(request->number + 1));
+}
+
+TEST(a_handler_table_need_not_outlast_the_start)
+{
+    lab_lab_handlers handlers = {.pass = add_one};
+
+    weir_test_serve(loop, "lab", &(weir_service){.endpoints = {{&lab_lab_interface, &handlers}}});
+    handlers.pass = NULL;
+    ck_assert_int_eq(note_from(pass(connect_to("lab"), 1))->number, 2);
+}
+
 TEST(a_dependency_that_the_test_lacks_is_named)
 {
     configure("next", "store");
