@@ -162,11 +162,7 @@ static void call_complete(weir_stage *stage)
 
 static void call_error(weir_stage *stage, const weir_error *error)
 {
-    weir_call *call = call_of(stage);
-
-    if (call->route->method->shape == WEIR_FIRE_AND_FORGET) /* no caller will hear of it */
-        weir_error_report(call->scope, call->route->method->name, error);
-    weir_call_fail(call, weir_error_ref(error));
+    weir_call_fail(call_of(stage), weir_error_ref(error));
 }
 
 static void call_stop(weir_stage *stage)

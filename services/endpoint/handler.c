@@ -13,8 +13,6 @@ static void deadline_passed(weir_timer *timer)
     weir_error *error = weir_error_new(WEIR_DEADLINE_EXCEEDED, "the deadline of %g ms passed",
                                        (double)(timer->due - call->opened) / WEIR_MS(1));
 
-    if (call->route->method->shape == WEIR_FIRE_AND_FORGET)
-        weir_error_report(call->scope, call->route->method->name, error);
     weir_call_fail(call, error);
 }
 

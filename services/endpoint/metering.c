@@ -14,6 +14,19 @@ void weir_call_begin_metering(weir_call *call)
         weir_flow_open(&call->replies, &call->meter->replies, call->server->loop);
 }
 
+/* No caller will hear of it. The metrics have them all, and the log ten a second. */
+static void report_lost(weir_call *call, const weir_error *error)
+{
+    weir_server *server = call->server;
+    weir_time second = weir_now(server->loop) / WEIR_SECONDS(1);
+
+    if (server->lost.second != second)
+        server->lost.count = 0;
+    server->lost.second = second;
+    if (server->lost.count++ < 10)
+        weir_error_report(call->scope, call->route->method->name, error);
+}
+
 void weir_call_end_metering(weir_call *call, const weir_error *error)
 {
     const weir_server *server = call->server;
@@ -22,6 +35,8 @@ void weir_call_end_metering(weir_call *call, const weir_error *error)
     weir_flow_close(&call->replies, server->loop);
     if (call->connection->writer == call)
         call->connection->writer = NULL;
+    if (error && call->route && call->route->method->shape == WEIR_FIRE_AND_FORGET)
+        report_lost(call, error);
     if (WEIR_UNLIKELY(server->logs_calls) && call->guarded) {
         weir_log(call->scope, WEIR_DEBUG, "%s from %s took %.3f ms: %s%s%s",
                  call->route ? call->route->method->name : "a call", call->connection->peer.address,

@@ -34,6 +34,10 @@ struct weir_server {
     uint8_t interceptor_count;
     bool wraps; /* some interceptor has a `wrap` */
     bool logs_calls;
+    struct {
+        weir_time second;
+        size_t count;
+    } lost;              /* the fire-and-forget calls that have failed of late */
     weir_meter *unknown; /* of the calls that have no route */
 
     size_t calls;

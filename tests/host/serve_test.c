@@ -94,6 +94,16 @@ TEST(an_undecodable_request_leaves_the_connection_alone)
     ck_assert_ptr_null(weir_probe_error(stream));
 }
 
+TEST(a_fire_and_forget_call_that_fails_is_logged)
+{
+    process *lab;
+    weir_client *client = lab_lab_client(serve(&lab, "", ""));
+    weir_value note = weir_message(&LAB_LOOSE_NOTE(.text = {1, (uint8_t *)"\xff"}));
+
+    watch(weir_client_call(client, loosen("Tell"), note), 1);
+    await_output(lab, "lab.Lab.Tell: invalid_argument: cannot read the request");
+}
+
 TEST(expired_calls_leave_nothing_behind_anywhere_in_a_chain)
 {
     process *first, *last = start_lab("last", "", "");
