@@ -47,7 +47,7 @@ list(TRANSFORM libraries PREPEND -l OUTPUT_VARIABLE private_libraries)
 list(JOIN private_libraries " " private_libraries)
 configure_file(cmake/weir.pc.in ${staged}/pkgconfig/weir.pc @ONLY)
 
-install(TARGETS weir_static weir_shared weir protoc-gen-weir)
+install(TARGETS weir_static weir_shared weir_http_client weir protoc-gen-weir)
 install(DIRECTORY ${staged}/ DESTINATION ${CMAKE_INSTALL_LIBDIR})
 list(TRANSFORM build_includes APPEND /)
 install(DIRECTORY ${build_includes} services/protos/ DESTINATION include
@@ -65,5 +65,5 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
     "gcc | c-compiler, libc6-dev, make, cmake (>= 3.20), pkg-config, check, protobuf-compiler, \
-libprotobuf-dev, libprotobuf-c-dev, libnng-dev, libuv1-dev, libssl-dev, libjansson-dev")
+libprotobuf-dev, libprotobuf-c-dev, libnng-dev, libuv1-dev, libssl-dev, libcurl4-openssl-dev | libcurl-dev")
 include(CPack)

@@ -15,7 +15,7 @@ weir_test(scaffold NEEDS weir protoc-gen-weir)
 # These build other projects, which takes long and which sanitizers would add little to.
 if(NOT WEIR_SANITIZE)
     foreach(name install fetch_content)
-        weir_test(${name} NEEDS weir protoc-gen-weir weir_shared)
+        weir_test(${name} NEEDS weir protoc-gen-weir weir_shared weir_http_client)
         target_compile_definitions(${name}_test PRIVATE BUILD_DIR="${PROJECT_BINARY_DIR}")
     endforeach()
 endif()

@@ -61,7 +61,7 @@ TEST(pkg_config_links_either_library)
     ck_assert_str_eq(run(0, "./a.out"), "7");
 }
 
-TEST(the_cmake_package_has_a_shared_library_too)
+TEST(the_cmake_package_has_a_shared_library_and_the_http_client)
 {
     install();
     write_file(scratch("main.c"), program);
@@ -69,7 +69,11 @@ TEST(the_cmake_package_has_a_shared_library_too)
         scratch("CMakeLists.txt"),
         "cmake_minimum_required(VERSION 3.20)\nproject(app C)\nfind_package(weir 0.1 REQUIRED)\n"
         "add_executable(app main.c)\ntarget_link_libraries(app weir::shared)\n");
-    run(0, "cmake -B build && cmake --build build");
+    write_file(scratch("fetch.c"),
+               "#include <weir/http_client.h>\n"
+               "int main(void) { weir_http_client_free(weir_http_client_new(0, 0)); }");
+    run(0, "echo 'add_executable(fetch fetch.c)\ntarget_link_libraries(fetch weir::http_client)' "
+           ">>CMakeLists.txt && cmake -B build && cmake --build build && build/fetch");
     ck_assert_str_eq(run(0, "build/app"), "7");
 }
 

@@ -1,0 +1,1 @@
+weir_test(fetch SOURCES ../transport/certificates.c USES weir::http_client)
