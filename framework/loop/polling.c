@@ -19,7 +19,8 @@ void weir_polling_traffic(weir_polling *polling, weir_time now)
 {
     weir_time gap = now - polling->idle_since;
 
-    polling->expecting = !polling->idle || gap <= PROMISING_GAP;
+    if (polling->idle) /* one message can count as traffic in several turns running */
+        polling->expecting = gap <= PROMISING_GAP;
     polling->yielding &= gap <= WEIR_POLL_WINDOW;
     polling->idle = false;
 }

@@ -117,6 +117,7 @@ TEST(polling_starts_only_after_traffic_that_it_would_have_caught)
 {
     weir_polling polling = {0};
     ck_assert_int_eq(poll_in_vain(&polling, WEIR_SECONDS(1)), 0);
+    weir_polling_traffic(&polling, WEIR_SECONDS(2)); /* a wake-up, and then what it was for */
     weir_polling_traffic(&polling, WEIR_SECONDS(2));
     ck_assert_int_eq(poll_in_vain(&polling, WEIR_SECONDS(2)), 0);
     weir_polling_traffic(&polling, WEIR_SECONDS(2) + WEIR_US(50));
@@ -140,12 +141,14 @@ TEST(polling_that_keeps_missing_takes_under_three_percent_of_a_core)
 TEST(polling_stops_while_the_core_is_contended_and_resumes_later)
 {
     weir_polling polling = {0};
+    poll_in_vain(&polling, 0);
     weir_polling_traffic(&polling, 0);
+    ck_assert(weir_polling_continue(&polling, 0));
     weir_polling_yielded(&polling, 0, WEIR_MS(8));
     ck_assert_int_eq(poll_in_vain(&polling, WEIR_MS(8)), 0);
 
-    ck_assert_int_eq(poll_in_vain(&polling, WEIR_SECONDS(1)), 0);
     weir_polling_traffic(&polling, WEIR_SECONDS(1));
+    ck_assert_int_eq(poll_in_vain(&polling, WEIR_SECONDS(1)), 0);
     weir_polling_traffic(&polling, WEIR_SECONDS(1));
     ck_assert_int_gt(poll_in_vain(&polling, WEIR_SECONDS(1)), 0);
 }

@@ -22,7 +22,7 @@ add_executable(bench-floor floor.c workload.c bench.pb-c.c)
 target_link_libraries(bench-floor PRIVATE PkgConfig::PEER_PROTOBUF_C)
 
 add_executable(bench-grpc grpc.cc workload.c bench.pb.cc bench.grpc.pb.cc)
-target_compile_features(bench-grpc PRIVATE cxx_std_17)
+set_target_properties(bench-grpc PROPERTIES CXX_STANDARD 17)
 target_link_libraries(bench-grpc PRIVATE PkgConfig::PEER_GRPC)
 
 find_library(CAF_CORE caf_core REQUIRED)

@@ -95,7 +95,8 @@ static uint64_t take(void (*handle)(const Bench__Order *order))
             break;
         arena_used = 0;
         const Bench__Order *order = bench__order__unpack(&allocator, size, input + at + PREFIX);
-        require(order != NULL, "a message does not decode");
+        if (!order)
+            abort();
         handle(order);
     }
     input_size -= at;
