@@ -43,4 +43,4 @@ void weir_call_refuse(weir_call *call, weir_error *error);
 
 /* Keeps a completed call's scope open until the matching weir_call_linger_over(). */
 void weir_call_linger(weir_call *call);
-void weir_call_linger_over(void *call);
+void weir_call_linger_over(void *context);

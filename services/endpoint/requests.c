@@ -44,7 +44,7 @@ weir_error *weir_request_decode(const weir_call *call, weir_bytes body, weir_val
 
 static void decode_as_work(void *call, weir_value body, weir_sink *out)
 {
-    weir_value request;
+    weir_value request = weir_none();
     weir_error *error = weir_request_decode(call, weir_as_bytes(body), &request);
 
     if (error) {

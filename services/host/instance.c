@@ -35,8 +35,9 @@ static weir_mono *start_failed(void *context, const weir_error *error, weir_scop
 
 static weir_mono *start(void *state, weir_actor *actor, weir_value argument)
 {
-    weir_instance *self = *(weir_instance **)state = weir_as_pointer(argument);
+    weir_instance *self = (weir_instance *)argument.as.object;
 
+    *(weir_instance **)state = self;
     self->begun = true;
     weir_mono *starting =
         self->service->start ? self->service->start(self->state, self->scope) : NULL;

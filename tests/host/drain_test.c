@@ -147,12 +147,12 @@ TEST(the_supervisor_is_told_why_a_start_failed)
 }
 
 /* The first connection goes to the second instance, so the main loop is not the one that hangs. */
-TEST(heartbeats_stop_when_any_instance_hangs)
+TEST(the_watchdog_names_a_handler_that_hangs_and_the_heartbeats_stop)
 {
     supervise(text("--instances 2 --listen %s", lab_url("lab")));
     wait_until(strstr(hear(lifeline), "ready"));
     watch(lab_do(connect_to(lab_url("lab")), "block", 0), 1);
-    await_output(lab, "has blocked its loop");
+    await_output(lab, "lab.Lab.Do has blocked its loop");
 
     hear(lifeline);
     order(WEIR_LIFELINE_UNBIND, "ipc:///none", "unbound");

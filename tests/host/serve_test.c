@@ -141,14 +141,6 @@ TEST(a_service_that_is_too_far_behind_sheds_calls_and_recovers)
     ck_assert_int_lt(note_from(lab_do(client, "thread", 0))->number % 1000, 200);
 }
 
-TEST(the_watchdog_names_a_handler_that_blocks)
-{
-    process *lab;
-
-    watch(lab_do(serve(&lab, "", ""), "block", 0), 1);
-    await_output(lab, "lab.Lab.Do has blocked its loop");
-}
-
 TEST_EACH(a_crash_leaves_a_backtrace, 2)
 {
     process *lab;

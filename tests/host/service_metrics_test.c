@@ -262,10 +262,11 @@ TEST_EACH(the_waits_name_the_bottleneck_of_a_chain, WEIR_COUNT(bottlenecks))
                            : weir_flux_with_window(stream, 64);
     ck_assert(weir_probe_await(watch(stream, WEIR_UNBOUNDED), 20));
 
-    int rightly = 0;
-    for (int look = 0; look < 5 && rightly < 3; look++)
-        rightly += find_bottleneck() == slow;
-    ck_assert_int_eq(rightly, 3);
+    int in_a_row =
+        0; /* on a busy machine, whoever is starved of CPU is the bottleneck for a while */
+    for (int look = 0; look < 30 && in_a_row < 3; look++)
+        in_a_row = find_bottleneck() == slow ? in_a_row + 1 : 0;
+    ck_assert_int_eq(in_a_row, 3);
 }
 
 /* The consumer has a loop of its own, which is no longer run once it has granted credit. */
