@@ -23,6 +23,29 @@ TEST(a_child_that_dies_takes_its_whole_tree_along)
     down(supervisor);
 }
 
+TEST(a_program_whose_keeper_is_killed_is_replaced_and_not_doubled)
+{
+    process *supervisor = up("services: {a: {run: echo $PPID > keeper; exec bench-server}}");
+    pid_t program = pid_of("a");
+
+    kill(await_pid_in("keeper"), SIGKILL);
+    wait_until(!is_running(program));
+    await_output(supervisor, "restarting it\nweir | a is ready");
+    down(supervisor);
+}
+
+TEST(down_ends_a_build)
+{
+    process *supervisor =
+        begin_up("{build: sleep 100 & echo $! > compiler; wait, services: {a: {run: ./a}}}");
+    await_pid_in("compiler");
+
+    run(0, "weir down");
+    ck_assert_int_eq(await_exit(supervisor), 1);
+    assert_contains(output_of(supervisor), "the build was interrupted");
+    await_nothing_left();
+}
+
 static const int signals[] = {SIGKILL, SIGTERM, SIGINT, SIGHUP};
 
 TEST_EACH(the_whole_tree_ends_with_the_supervisor, WEIR_COUNT(signals))
