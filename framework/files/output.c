@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <libgen.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -65,8 +66,19 @@ bool weir_output_file_open(weir_output_file *file, const char *path, bool append
     return file->fd >= 0;
 }
 
+/* A pipe whose reader has left must fail the stream, not end the process. */
+static void block_sigpipe_on_this_thread(void)
+{
+    sigset_t signals;
+
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGPIPE);
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+}
+
 bool weir_output_file_write(weir_output_file *file, weir_bytes bytes)
 {
+    block_sigpipe_on_this_thread();
     for (size_t done = 0; done < bytes.size;) {
         ssize_t size = write(file->fd, bytes.data + done, bytes.size - done);
         if (size >= 0)

@@ -3,6 +3,7 @@
 #include <weir/codecs.h>
 #include <weir/files.h>
 
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 
@@ -97,7 +98,7 @@ TEST(a_write_error_names_the_path_and_the_cause)
                      "error(resource_exhausted) cannot write /dev/full: No space left on device");
 }
 
-TEST(a_stalled_reader_stalls_the_writer_of_a_pipe_and_both_can_be_cancelled)
+TEST(a_stalled_reader_stalls_the_writer_of_a_pipe_and_one_that_leaves_fails_it)
 {
     int64_t made = 0;
     run(0, "mkfifo pipe");
@@ -108,8 +109,21 @@ TEST(a_stalled_reader_stalls_the_writer_of_a_pipe_and_both_can_be_cancelled)
 
     ck_assert(weir_probe_await(reader, 40));
     ck_assert_int_le(made, 40 + 70);
-    weir_probe_free(writer);
+    (void)signal(SIGPIPE, SIG_DFL);
     weir_probe_free(reader);
+    ck_assert(weir_probe_await(writer, SIZE_MAX));
+    assert_contains(weir_probe_error(writer)->message, "Broken pipe");
+    weir_probe_free(writer);
+}
+
+TEST(waiting_for_the_other_end_of_a_pipe_can_be_cancelled)
+{
+    run(0, "mkfifo unread unwritten");
+    weir_probe *copy = probe_all(weir_mono_as_flux(
+        weir_file_write(weir_file_read(scratch("unwritten")), scratch("unread"), NULL)));
+
+    assert_signals(copy, "");
+    weir_probe_free(copy);
 }
 
 TEST(a_file_of_several_chunks_splits_into_its_lines)
