@@ -26,7 +26,8 @@ void weir_bell_close(weir_bell *bell);
 
 void weir_bell_raise(weir_bell *bell, unsigned state);
 
-/* Any thread. The pump sees what was written under a lock, or by a sequentially consistent store. */
+/* Any thread. The pump sees what was written under a lock, or by a sequentially consistent store.
+ */
 static inline void weir_bell_ring(weir_bell *bell)
 {
     if (atomic_load(&bell->state) == 0)

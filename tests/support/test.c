@@ -8,6 +8,15 @@ enum {
     SECONDS_PER_CASE = 120
 };
 
+#ifdef __SANITIZE_THREAD__
+/* The shared loop and the pool for files outlive main(), which would cost each case a second. */
+const char *__tsan_default_options(void);
+const char *__tsan_default_options(void)
+{
+    return "atexit_sleep_ms=0";
+}
+#endif
+
 weir_loop *loop;
 
 static struct {
