@@ -7,6 +7,7 @@
 #include <weir/memory.h>
 
 #include <stdatomic.h>
+#include <string.h>
 
 enum {
     WEIR_BLOCK_GRAIN = 32,
@@ -38,6 +39,23 @@ static inline void *weir_block_take(size_t size)
     void *block = shelf->first;
     shelf->first = *(void **)block;
     shelf->room++;
+    return block;
+}
+
+/* The same, zeroed. `least` is a constant that `size` is known to reach. Grain by grain, these few
+ * bytes cost far less than a call to memset(), or the string instruction that stands in for it. */
+static inline void *weir_block_take_zeroed(size_t size, size_t least)
+{
+    char *block = weir_block_take(size);
+    size_t at = 0;
+
+#pragma GCC unroll 4
+    for (; at < least; at += WEIR_BLOCK_GRAIN)
+        memset(block + at, 0, WEIR_BLOCK_GRAIN);
+    for (; at < size; at += WEIR_BLOCK_GRAIN) {
+        memset(block + at, 0, WEIR_BLOCK_GRAIN);
+        __asm__(""); /* keeps the compiler from making this loop one memset() again */
+    }
     return block;
 }
 

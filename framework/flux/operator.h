@@ -26,6 +26,9 @@
 
 #include <string.h>
 
+/* Marks the rare half of a hook, so that the common half need save no registers. */
+#define WEIR_OUT_OF_LINE __attribute__((noinline))
+
 typedef struct weir_stage weir_stage;
 
 typedef struct weir_operator {

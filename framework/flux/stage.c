@@ -24,14 +24,15 @@ static void ignore(weir_stage *stage, weir_value item)
 
 /* ---- Beginning ---- */
 
-weir_stage *weir_stage_new(weir_stage *down, const weir_operator *kind)
+static inline weir_stage *new_stage(weir_stage *down, const weir_operator *kind)
 {
     size_t size = size_of(kind);
-    weir_stage *stage = weir_block_take(size);
+    weir_stage *stage = weir_block_take_zeroed(size, sizeof *stage);
 
-    *stage = (weir_stage){.out = {ignore, down}, .kind = kind, .holds = 1};
-    if (size > sizeof *stage)
-        memset(stage + 1, 0, size - sizeof *stage);
+    stage->out.next = ignore;
+    stage->out.target = down;
+    stage->kind = kind;
+    stage->holds = 1;
     if (down) {
         stage->out.next = down->kind->next ? down->kind->next : weir_stage_emit;
         stage->scope = down->scope;
@@ -39,6 +40,11 @@ weir_stage *weir_stage_new(weir_stage *down, const weir_operator *kind)
         down->holds++;
     }
     return stage;
+}
+
+weir_stage *weir_stage_new(weir_stage *down, const weir_operator *kind)
+{
+    return new_stage(down, kind);
 }
 
 static void signal_error(weir_stage *stage, weir_error *error)
@@ -56,7 +62,7 @@ static void connect_input(weir_stage *down, const weir_flux *recipe, int64_t dem
     assert(!down->up);
     for (; WEIR_LIKELY(down->depth < MOST_DEPTH); owned = false) {
         const weir_operator *kind = recipe->kind;
-        weir_stage *stage = weir_stage_new(down, kind);
+        weir_stage *stage = new_stage(down, kind);
 
         stage->recipe = recipe;
         stage->owns_recipe = owned;

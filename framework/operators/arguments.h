@@ -74,6 +74,12 @@ weir_flux *weir_flux_refuse(weir_flux *source, const char *reason);
 /* Fails the stage, and returns true, if `count` items leave no room under WEIR_MOST_GATHERED. */
 bool weir_stage_overflows(weir_stage *stage, size_t count);
 
+/* Whether keeping and dropping `value` would do nothing. */
+static inline bool weir_is_plain(weir_value value)
+{
+    return !(value.tag & WEIR_TAG_BITS);
+}
+
 /* Replaces the kept value at `slot` with a kept `value`, which may be a part of it. */
 static inline void weir_replace(weir_value *slot, weir_value value)
 {

@@ -4,8 +4,9 @@
 struct buffer {
     weir_stage stage;
     weir_queue row;
-    size_t size;
+    size_t easy_count; /* up to here, the row needs neither growing nor sending */
     int64_t gap; /* items to drop before the next list opens */
+    bool has_objects;
     bool has_asked;
     bool source_done;
 };
@@ -16,21 +17,36 @@ static void deliver_oldest(struct buffer *self)
     weir_list list = weir_gathered(&self->row);
 
     weir_stage_deliver(&self->stage, weir_list_value(&list));
-    weir_gather_drop(&self->row, skip < list.count ? skip : list.count);
+    if (skip >= list.count && !self->has_objects)
+        self->row.count = 0;
+    else
+        weir_gather_drop(&self->row, skip < list.count ? skip : list.count);
     self->gap = skip > list.count ? (int64_t)(skip - list.count) : 0;
+}
+
+WEIR_OUT_OF_LINE static void take_item(struct buffer *self, weir_value item)
+{
+    size_t size = (size_t)weir_arguments_of(&self->stage)->count;
+
+    if (self->gap > 0) {
+        self->gap--;
+    } else {
+        self->has_objects |= !weir_is_plain(item);
+        weir_gather(&self->stage, &self->row, item);
+        if (self->row.count == size)
+            deliver_oldest(self);
+    }
+    self->easy_count = self->gap > 0 ? 0 : self->row.capacity < size ? self->row.capacity : size - 1;
 }
 
 static void buffer_next(weir_stage *stage, weir_value item)
 {
     struct buffer *self = (struct buffer *)stage;
 
-    if (WEIR_UNLIKELY(self->gap > 0)) {
-        self->gap--;
-        return;
-    }
-    weir_gather(stage, &self->row, item);
-    if (WEIR_UNLIKELY(self->row.count == self->size))
-        deliver_oldest(self);
+    if (WEIR_LIKELY(self->row.count < self->easy_count && weir_is_plain(item)))
+        self->row.items[self->row.count++] = item;
+    else
+        take_item(self, item);
 }
 
 static bool buffer_step(weir_stage *stage)
@@ -68,7 +84,6 @@ static int64_t items_for(struct buffer *self, int64_t count)
 static void buffer_start(weir_stage *stage)
 {
     struct buffer *self = (struct buffer *)stage;
-    self->size = (size_t)weir_arguments_of(stage)->count;
     weir_stage_subscribe(stage, weir_source_of(stage), items_for(self, stage->demand));
 }
 

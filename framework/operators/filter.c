@@ -18,7 +18,12 @@ static weir_flux *ask(weir_flux *source, const weir_operator *kind, weir_predica
 
 static void filter_next(weir_stage *stage, weir_value item)
 {
-    if (passes(stage, item))
+    const weir_arguments *arguments = weir_arguments_of(stage);
+    bool is_kept = arguments->test(arguments->context, item);
+
+    if (weir_stage_raised(stage))
+        return;
+    if (is_kept)
         weir_stage_emit(stage, item);
     else
         weir_stage_replenish(stage);

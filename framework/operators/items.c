@@ -1,22 +1,55 @@
 #include "operators/items.h"
 #include "operators/arguments.h"
 
+enum {
+    LONGEST_BURST = 64
+};
+
 struct cursor {
     weir_stage stage;
     int64_t index;
 };
 
+static inline int64_t least(int64_t left, int64_t right)
+{
+    return left < right ? left : right;
+}
+
+/* Sends up to `count` items, and says how many. An inner stream that spends budget cuts it short.
+ */
+static inline int64_t send_burst(weir_stage *stage, int64_t index, int64_t count)
+{
+    const weir_items *items = stage->recipe;
+    weir_loop *loop = weir_stage_loop(stage);
+    int32_t budget = loop->budget;
+    int64_t sent = 0;
+
+    if (items->is_range) {
+        for (int64_t start = items->start + index; sent < count && loop->budget == budget; sent++)
+            weir_stage_emit(stage, weir_int(start + sent));
+    } else {
+        for (; sent < count && loop->budget == budget; sent++)
+            weir_stage_emit(stage, items->values[index + sent]);
+    }
+    loop->budget -= (int32_t)sent - 1; /* the drain counts one */
+    return sent;
+}
+
 static inline bool items_step(weir_stage *stage)
 {
     const weir_items *items = stage->recipe;
     struct cursor *self = (struct cursor *)stage;
+    int64_t count = least(least(items->count - self->index, stage->demand), LONGEST_BURST);
 
-    if (WEIR_UNLIKELY(self->index == items->count))
-        weir_stage_complete(stage);
-    else if (WEIR_LIKELY(stage->demand > 0))
-        weir_stage_deliver(stage, weir_items_at(items, self->index++));
-    else
-        return false;
+    if (count > 0) {
+        int64_t sent = send_burst(stage, self->index, count);
+        self->index += sent;
+        if (stage->demand != WEIR_UNBOUNDED)
+            stage->demand -= sent;
+    }
+    if (self->index < items->count)
+        return count > 0;
+    weir_stage_complete(stage);
     return true;
 }
 
@@ -28,7 +61,7 @@ static void items_pump(weir_stage *stage)
 static void items_release(weir_flux *recipe)
 {
     const weir_items *items = (weir_items *)recipe;
-    for (int64_t i = 0; !items->is_range && i < items->count; i++)
+    for (int64_t i = items->is_range ? 0 : items->count; i-- > 0;)
         weir_drop(items->values[i]);
 }
 

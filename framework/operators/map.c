@@ -8,13 +8,19 @@ struct map_recipe {
     void *context;
 };
 
+WEIR_OUT_OF_LINE static void map_finish(weir_stage *stage)
+{
+    if (weir_stage_close_sink(stage))
+        weir_stage_replenish(stage);
+}
+
 static void map_next(weir_stage *stage, weir_value item)
 {
     const struct map_recipe *recipe = stage->recipe;
 
     recipe->map(recipe->context, item, weir_stage_open_sink(stage));
-    if (weir_stage_close_sink(stage))
-        weir_stage_replenish(stage);
+    if (WEIR_UNLIKELY(stage->out.state != WEIR_SINK_USED || weir_raised))
+        map_finish(stage);
 }
 
 weir_flux *weir_flux_map(weir_flux *source, weir_map_fn map, void *context)

@@ -4,26 +4,36 @@
 struct fold {
     weir_stage stage;
     weir_value total; /* kept; none before the first item, unless there is a seed */
+    weir_value former; /* kept, as the callback may read it after it has emitted the next */
     weir_sink into_total;
 };
 
-static void set_total(weir_stage *stage, weir_value total)
+WEIR_OUT_OF_LINE static void set_kept_total(struct fold *self, weir_value total)
 {
-    weir_replace(&((struct fold *)stage)->total, total);
+    weir_drop(self->former);
+    self->former = self->total;
+    self->total = weir_keep(total);
 }
 
-/* Returns false if the callback ended the stream, or wants to. */
+static void set_total(weir_stage *stage, weir_value total)
+{
+    struct fold *self = (struct fold *)stage;
+    if (WEIR_LIKELY(weir_is_plain(total) && weir_is_plain(self->total)))
+        self->total = total;
+    else
+        set_kept_total(self, total);
+}
+
+/* Returns false if the callback has failed or completed the stream. */
 static inline bool fold_in(struct fold *self, weir_value item)
 {
     const weir_arguments *arguments = weir_arguments_of(&self->stage);
-    if (WEIR_UNLIKELY(weir_is_none(self->total))) {
-        self->total = weir_keep(item);
-        return true;
-    }
-    weir_value total = weir_keep(self->total); /* the callback may read it after it emits */
+
     self->into_total.state = WEIR_SINK_OPEN;
-    arguments->reduce(arguments->context, total, item, &self->into_total);
-    weir_drop(total);
+    if (WEIR_UNLIKELY(weir_is_none(self->total)))
+        set_kept_total(self, item);
+    else
+        arguments->reduce(arguments->context, self->total, item, &self->into_total);
     return !weir_stage_raised(&self->stage) && self->into_total.state != WEIR_SINK_COMPLETE;
 }
 
@@ -37,6 +47,7 @@ static void fold_prepare(weir_stage *stage)
 static void fold_destroy(weir_stage *stage)
 {
     weir_drop(((struct fold *)stage)->total);
+    weir_drop(((struct fold *)stage)->former);
 }
 
 /* ---- reduce ---- */
@@ -47,7 +58,7 @@ static void reduce_start(weir_stage *stage)
     weir_start_lazily(stage);
 }
 
-static void reduce_complete(weir_stage *stage)
+WEIR_OUT_OF_LINE static void reduce_complete(weir_stage *stage)
 {
     struct fold *self = (struct fold *)stage;
     if (weir_is_none(self->total))

@@ -1,58 +1,154 @@
-/* Each input is a member with a queue. They are used up in step, so one count tops them all up. */
-#include "core/queue.h"
+/* A ring of WEIR_PREFETCH rows. Each input, a member, fills its own column, and a full row goes
+ * downstream as it lies. The rows are used in step, so one count tops all the inputs up. */
 #include "operators/inner.h"
-
-struct input {
-    weir_scope scope;
-    weir_queue items;
-};
 
 struct zip {
     weir_stage stage;
-    size_t count;
-    size_t empty;          /* how many inputs have no item waiting */
-    bool exhausted;        /* one of those has completed */
-    int64_t rows;          /* since the last request */
-    weir_value *row;       /* one block, with `inputs` after it */
-    struct input **inputs; /* each is held until the stage ends */
+    size_t width;
+    weir_value *ring; /* one block, with `filled` after it */
+    uint64_t *filled; /* for each input, how many items it has had */
+    uint64_t sent;
+    uint64_t full;   /* how many rows are known to be */
+    uint64_t last;   /* the fewest items of an input that has completed */
+    size_t lagging;  /* once those rows are sent, the inputs that the next one waits for */
+    size_t started;
+    int64_t used; /* rows, since the last request */
+    bool has_objects;
+    weir_error *error; /* it lets the full rows that there is demand for go first */
+};
+
+struct input {
+    weir_scope scope;
+    weir_value *column;
+    uint64_t *filled;
 };
 
 static size_t block_size(const struct zip *self)
 {
-    return self->count * (sizeof *self->row + sizeof *self->inputs);
+    return self->width * (WEIR_PREFETCH * sizeof *self->ring + sizeof *self->filled);
+}
+
+static size_t offset_of_row(const struct zip *self, uint64_t row)
+{
+    return row % WEIR_PREFETCH * self->width;
+}
+
+static void zip_pump(weir_stage *stage);
+
+/* ---- Inputs ---- */
+
+static inline void store(struct zip *self, struct input *input, weir_value kept)
+{
+    uint64_t row = (*input->filled)++;
+
+    input->column[offset_of_row(self, row)] = kept;
+    if (WEIR_UNLIKELY(row == self->full) && self->lagging > 0 && --self->lagging == 0)
+        zip_pump(&self->stage);
+}
+
+WEIR_OUT_OF_LINE static void store_object(struct zip *self, struct input *input, weir_value item)
+{
+    self->has_objects = true;
+    store(self, input, weir_keep(item));
+}
+
+static void input_next(weir_stage *member, weir_value item)
+{
+    struct zip *self = (struct zip *)weir_stage_down(member);
+
+    if (weir_is_plain(item))
+        store(self, (struct input *)member, item);
+    else
+        store_object(self, (struct input *)member, item);
+}
+
+static void input_complete(weir_stage *member)
+{
+    struct zip *self = (struct zip *)weir_stage_down(member);
+    uint64_t filled = *((struct input *)member)->filled;
+
+    weir_stage_complete(member);
+    if (filled < self->last && !self->error)
+        self->last = filled;
+    zip_pump(&self->stage);
+}
+
+static void input_error(weir_stage *member, const weir_error *error)
+{
+    struct zip *self = (struct zip *)weir_stage_down(member);
+
+    weir_stage_cancel(member);
+    if (!self->error)
+        self->error = weir_error_ref(error);
+    zip_pump(&self->stage);
+}
+
+static const weir_operator input_operator = {
+    .name = "zip",
+    .size = sizeof(struct input),
+    .next = input_next,
+    .complete = input_complete,
+    .error = input_error,
+};
+
+static void start_input(struct zip *self)
+{
+    const weir_inputs *recipe = self->stage.recipe;
+    struct input *input = weir_member_new(&self->stage, &input_operator);
+    size_t index = self->started++;
+
+    input->column = self->ring + index;
+    input->filled = self->filled + index;
+    weir_stage_subscribe(&input->scope.stage, recipe->sources[index], WEIR_PREFETCH);
+}
+
+/* ---- Rows ---- */
+
+/* Follows the last row that was known to be full. Returns true if more are. */
+static bool count_rows(struct zip *self)
+{
+    uint64_t full = UINT64_MAX;
+
+    for (size_t i = 0; i < self->width; i++) {
+        self->lagging += self->filled[i] == self->sent;
+        full = self->filled[i] < full ? self->filled[i] : full;
+    }
+    self->full = full;
+    return full > self->sent;
+}
+
+static void top_up(struct zip *self)
+{
+    self->used = 0;
+    for (weir_scope *input = self->stage.members; input; input = input->next_member)
+        weir_stage_request(&input->stage, WEIR_TOP_UP);
 }
 
 static inline void deliver_row(struct zip *self)
 {
-    weir_list row = {self->row, self->count};
+    weir_list row = {self->ring + offset_of_row(self, self->sent++), self->width};
 
-    for (size_t i = 0; i < row.count; i++) {
-        struct input *input = self->inputs[i];
-        self->row[i] = weir_queue_pop(&input->items);
-        if (input->items.count == 0) {
-            self->empty++;
-            self->exhausted |= input->scope.stage.ended;
-        }
-    }
     weir_stage_deliver(&self->stage, weir_list_value(&row));
-    for (size_t i = 0; i < row.count; i++)
+    for (size_t i = 0; self->has_objects && i < row.count; i++)
         weir_drop(row.items[i]);
-
-    if (++self->rows < WEIR_TOP_UP)
-        return;
-    self->rows = 0;
-    for (size_t i = 0; i < row.count; i++)
-        weir_stage_request(&self->inputs[i]->scope.stage, WEIR_TOP_UP);
+    if (WEIR_UNLIKELY(++self->used == WEIR_TOP_UP))
+        top_up(self);
 }
 
+/* Inputs start from here, so that a synchronous one fills its column before any row is sent. */
 static inline bool zip_step(weir_stage *stage)
 {
     struct zip *self = (struct zip *)stage;
+    bool has_row = WEIR_LIKELY(self->sent < self->full) || (!self->lagging && count_rows(self));
 
-    if (self->empty == 0 && stage->demand > 0)
+    if (WEIR_LIKELY(has_row && stage->demand > 0))
         deliver_row(self);
-    else if (self->exhausted)
+    else if (self->sent == self->last)
         weir_stage_complete(stage);
+    else if (self->error)
+        weir_stage_fail(stage, weir_error_ref(self->error));
+    else if (self->started < self->width)
+        start_input(self);
     else
         return false;
     return true;
@@ -63,66 +159,27 @@ static void zip_pump(weir_stage *stage)
     weir_stage_drain(stage, zip_step);
 }
 
-static void input_next(weir_stage *member, weir_value item)
-{
-    struct zip *self = (struct zip *)weir_stage_down(member);
-    struct input *input = (struct input *)member;
-
-    weir_queue_push(&input->items, item);
-    if (input->items.count == 1 && --self->empty == 0)
-        zip_pump(&self->stage);
-}
-
-static void input_complete(weir_stage *member)
-{
-    struct zip *self = (struct zip *)weir_stage_down(member);
-
-    weir_stage_complete(member);
-    self->exhausted |= ((struct input *)member)->items.count == 0;
-    zip_pump(&self->stage);
-}
-
-static void input_destroy(weir_stage *member)
-{
-    weir_queue_clear(&((struct input *)member)->items);
-}
-
-static const weir_operator input_operator = {
-    .name = "zip",
-    .size = sizeof(struct input),
-    .next = input_next,
-    .complete = input_complete,
-    .error = weir_member_fail_owner,
-    .destroy = input_destroy,
-};
-
 static void zip_start(weir_stage *stage)
 {
-    const weir_inputs *recipe = stage->recipe;
     struct zip *self = (struct zip *)stage;
 
-    self->count = self->empty = recipe->count;
-    self->row = weir_block_take(block_size(self));
-    self->inputs = (struct input **)(self->row + self->count);
-    for (size_t i = 0; i < self->count; i++) {
-        self->inputs[i] = weir_member_new(stage, &input_operator);
-        weir_stage_hold(&self->inputs[i]->scope.stage);
-    }
-    for (size_t i = 0; i < self->count; i++)
-        weir_stage_subscribe(&self->inputs[i]->scope.stage, recipe->sources[i], WEIR_PREFETCH);
-}
-
-static void zip_stop(weir_stage *stage)
-{
-    struct zip *self = (struct zip *)stage;
-    for (size_t i = 0; i < self->count; i++)
-        weir_stage_release(&self->inputs[i]->scope.stage);
+    self->width = self->lagging = ((const weir_inputs *)stage->recipe)->count;
+    self->last = UINT64_MAX;
+    self->ring = weir_block_take(block_size(self));
+    self->filled = (uint64_t *)(self->ring + WEIR_PREFETCH * self->width);
+    memset(self->filled, 0, self->width * sizeof *self->filled);
+    zip_pump(stage);
 }
 
 static void zip_destroy(weir_stage *stage)
 {
     struct zip *self = (struct zip *)stage;
-    weir_block_give(self->row, block_size(self));
+
+    for (size_t i = 0; self->has_objects && i < self->width; i++)
+        for (uint64_t row = self->sent; row < self->filled[i]; row++)
+            weir_drop(self->ring[offset_of_row(self, row) + i]);
+    weir_block_give(self->ring, block_size(self));
+    weir_error_unref(self->error);
 }
 
 static const weir_operator zip_operator = {
@@ -130,7 +187,6 @@ static const weir_operator zip_operator = {
     .size = sizeof(struct zip),
     .start = zip_start,
     .pump = zip_pump,
-    .stop = zip_stop,
     .destroy = zip_destroy,
     .release = weir_inputs_release,
 };

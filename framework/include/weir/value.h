@@ -162,19 +162,28 @@ static inline bool weir_expect(weir_value value, const weir_type *type)
     return false;
 }
 
+/* Private: the same for a number, whose tag is its type alone. */
+static inline bool weir_expect_number(weir_value value, const weir_type *type)
+{
+    if (WEIR_LIKELY(value.tag == (uintptr_t)type))
+        return true;
+    weir_fail_type(value, type->name);
+    return false;
+}
+
 static inline int64_t weir_as_int(weir_value value)
 {
-    return weir_expect(value, &weir_int_type) ? value.as.integer : 0;
+    return weir_expect_number(value, &weir_int_type) ? value.as.integer : 0;
 }
 
 static inline bool weir_as_bool(weir_value value)
 {
-    return weir_expect(value, &weir_bool_type) && value.as.integer;
+    return weir_expect_number(value, &weir_bool_type) && value.as.integer;
 }
 
 static inline double weir_as_double(weir_value value)
 {
-    return weir_expect(value, &weir_double_type) ? value.as.real : 0;
+    return weir_expect_number(value, &weir_double_type) ? value.as.real : 0;
 }
 
 static inline void *weir_as_pointer(weir_value value) /* NULL on a mismatch */
