@@ -14,21 +14,11 @@ static const weir_operator plain_scope = {.name = "scope", .size = sizeof(weir_s
 
 /* ---- The tree ---- */
 
-static weir_scope *create(weir_stage *down, const weir_operator *kind)
+void weir_member_enlist(weir_scope *member)
 {
-    assert(kind->size >= sizeof(weir_scope));
-    weir_scope *scope = (weir_scope *)weir_stage_new(down, kind);
+    weir_stage *owner = weir_stage_down(&member->stage);
 
-    scope->loop = down->scope->loop;
-    scope->context = down->scope->context;
-    scope->stage.scope = scope;
-    return scope;
-}
-
-void *weir_member_new(weir_stage *owner, const weir_operator *kind)
-{
-    weir_scope *member = create(owner, kind);
-
+    owner->holds++;
     member->next_member = owner->members;
     if (owner->members)
         owner->members->link = &member->next_member;
@@ -36,24 +26,28 @@ void *weir_member_new(weir_stage *owner, const weir_operator *kind)
     owner->members = member;
     if (WEIR_UNLIKELY(owner->ended))
         weir_stage_cancel(&member->stage);
+}
+
+void *weir_member_new(weir_stage *owner, const weir_operator *kind)
+{
+    assert(kind->size >= sizeof(weir_scope));
+    weir_scope *member = weir_scope_draft(owner, kind);
+
+    weir_member_enlist(member);
     return member;
 }
 
 void weir_member_shield(weir_scope *member)
 {
-    if (!member->link)
-        return;
-    *member->link = member->next_member;
-    if (member->next_member)
-        member->next_member->link = member->link;
-    member->link = NULL;
+    weir_scope_unlink(member);
 }
 
 void *weir_stage_open_scope(weir_stage *stage, const weir_operator *kind)
 {
-    assert(!stage->up);
-    weir_scope *scope = create(stage, kind ? kind : &plain_scope);
+    assert(!stage->up && (!kind || kind->size >= sizeof(weir_scope)));
+    weir_scope *scope = weir_scope_draft(stage, kind ? kind : &plain_scope);
 
+    stage->holds++;
     if (WEIR_UNLIKELY(stage->ended))
         weir_stage_cancel(&scope->stage);
     else
@@ -99,10 +93,14 @@ void weir_loop_open_scope(weir_loop *loop)
         .size = sizeof(weir_scope),
         .destroy = root_destroy,
     };
-    loop->scope = (weir_scope *)weir_stage_new(NULL, &root);
-    loop->scope->stage.scope = loop->scope;
-    loop->scope->loop = loop;
-    loop->scope->context = &weir_empty_context;
+    weir_scope *scope = weir_block_take(sizeof *scope);
+
+    *scope = (weir_scope){
+        .stage = {.out.next = weir_stage_ignore, .kind = &root, .scope = scope, .holds = 1},
+        .loop = loop,
+        .context = &weir_empty_context,
+    };
+    loop->scope = scope;
 }
 
 bool weir_loop_is_empty(const weir_loop *loop)

@@ -1,4 +1,5 @@
 /* A stage's life: subscribing, passing signals, ending, and being released. */
+#include "flux/items.h"
 #include "flux/operator.h"
 #include "flux/scope.h"
 
@@ -8,44 +9,16 @@ enum {
     MOST_DEPTH = 4096
 };
 
-static size_t size_of(const weir_operator *kind)
-{
-    return kind->size ? kind->size : sizeof(weir_stage);
-}
-
 static bool is_scope(const weir_stage *stage)
 {
     return stage == &stage->scope->stage;
 }
 
-static void ignore(weir_stage *stage, weir_value item)
+void weir_stage_ignore(weir_stage *stage, weir_value item)
 {
 }
 
 /* ---- Beginning ---- */
-
-static inline weir_stage *new_stage(weir_stage *down, const weir_operator *kind)
-{
-    size_t size = size_of(kind);
-    weir_stage *stage = weir_block_take_zeroed(size, sizeof *stage);
-
-    stage->out.next = ignore;
-    stage->out.target = down;
-    stage->kind = kind;
-    stage->holds = 1;
-    if (down) {
-        stage->out.next = down->kind->next ? down->kind->next : weir_stage_emit;
-        stage->scope = down->scope;
-        stage->depth = (uint16_t)(down->depth + (down->depth < UINT16_MAX));
-        down->holds++;
-    }
-    return stage;
-}
-
-weir_stage *weir_stage_new(weir_stage *down, const weir_operator *kind)
-{
-    return new_stage(down, kind);
-}
 
 static void signal_error(weir_stage *stage, weir_error *error)
 {
@@ -57,12 +30,40 @@ static void signal_error(weir_stage *stage, weir_error *error)
     }
 }
 
+static inline void signal_completion(weir_stage *stage)
+{
+    if (stage->kind->complete)
+        stage->kind->complete(stage);
+    else
+        weir_stage_complete(stage);
+}
+
+/* One known item that is already asked for needs no stage. Meanwhile the input is a stand-in that
+ * has ended, which nothing writes to: it only shows whether `down` unsubscribes. */
+static inline void send_only_item(weir_stage *down, const weir_items *items)
+{
+    static weir_stage stand_in = {.kind = &weir_items_operator, .ended = WEIR_STAGE_COMPLETED};
+
+    down->up = &stand_in;
+    weir_stage_next_hook(down)(down, weir_items_at(items, 0));
+    if (down->up != &stand_in)
+        return;
+    down->up = NULL;
+    signal_completion(down);
+}
+
 static void connect_input(weir_stage *down, const weir_flux *recipe, int64_t demand, bool owned)
 {
     assert(!down->up);
     for (; WEIR_LIKELY(down->depth < MOST_DEPTH); owned = false) {
         const weir_operator *kind = recipe->kind;
-        weir_stage *stage = new_stage(down, kind);
+        if (kind == &weir_items_operator && ((weir_items *)recipe)->count == 1 && demand > 0) {
+            send_only_item(down, (const weir_items *)recipe);
+            if (owned)
+                weir_flux_unref((weir_flux *)recipe);
+            return;
+        }
+        weir_stage *stage = weir_stage_new(down, kind);
 
         stage->recipe = recipe;
         stage->owns_recipe = owned;
@@ -131,13 +132,21 @@ static void bury(weir_stage *stage)
     weir_tasks_push(&weir_stage_loop(stage)->ended, &stage->task);
 }
 
+static inline void release(weir_stage *stage)
+{
+    if (stage->holds > 1)
+        stage->holds--;
+    else
+        bury(stage); /* the sweep takes the last hold, when the stage is off the stack */
+}
+
 static void resume(weir_task *task)
 {
     weir_stage *stage = WEIR_CONTAINER(task, weir_stage, task);
 
     stage->scheduled = false;
     if (stage->ended)
-        bury(stage); /* it could not be while its task was queued */
+        release(stage); /* it could not be while its task was queued */
     else
         stage->kind->pump(stage);
 }
@@ -161,20 +170,25 @@ void weir_stage_unsubscribe(weir_stage *stage)
         weir_stage_cancel(up);
 }
 
+WEIR_OUT_OF_LINE static void cancel_inputs(weir_stage *stage)
+{
+    weir_stage_unsubscribe(stage);
+    while (stage->members)
+        weir_stage_cancel(&stage->members->stage);
+}
+
 static inline void end(weir_stage *stage, weir_ending how)
 {
     stage->ended = how;
-    stage->out.next = ignore;
+    stage->out.next = weir_stage_ignore;
     if (is_scope(stage))
-        weir_member_shield(stage->scope); /* it leaves its owner's list */
-    if (stage->up)
-        weir_stage_unsubscribe(stage);
-    while (stage->members)
-        weir_stage_cancel(&stage->members->stage);
+        weir_scope_unlink(stage->scope);
+    if (stage->up || stage->members)
+        cancel_inputs(stage);
     if (stage->kind->stop)
         stage->kind->stop(stage);
     if (!stage->scheduled)
-        bury(stage);
+        release(stage);
 }
 
 void weir_stage_cancel(weir_stage *stage)
@@ -237,10 +251,7 @@ void weir_stage_resolve(weir_stage *stage, weir_value item)
 
 void weir_stage_release(weir_stage *stage)
 {
-    if (stage->holds > 1)
-        stage->holds--;
-    else
-        bury(stage); /* the sweep takes the last hold, when the stage is off the stack */
+    release(stage);
 }
 
 static inline void destroy(weir_stage *stage)
@@ -253,7 +264,7 @@ static inline void destroy(weir_stage *stage)
         kind->destroy(stage);
     if (stage->owns_recipe)
         weir_flux_unref((weir_flux *)stage->recipe);
-    weir_block_give(stage, size_of(kind));
+    weir_block_give(stage, weir_stage_size(kind));
 }
 
 void weir_loop_sweep(weir_loop *loop)

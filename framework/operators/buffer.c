@@ -5,7 +5,7 @@ struct buffer {
     weir_stage stage;
     weir_queue row;
     size_t easy_count; /* up to here, the row needs neither growing nor sending */
-    int64_t gap; /* items to drop before the next list opens */
+    int64_t gap;       /* items to drop before the next list opens */
     bool has_objects;
     bool has_asked;
     bool source_done;
@@ -36,7 +36,9 @@ WEIR_OUT_OF_LINE static void take_item(struct buffer *self, weir_value item)
         if (self->row.count == size)
             deliver_oldest(self);
     }
-    self->easy_count = self->gap > 0 ? 0 : self->row.capacity < size ? self->row.capacity : size - 1;
+    self->easy_count = self->gap > 0               ? 0
+                       : self->row.capacity < size ? self->row.capacity
+                                                   : size - 1;
 }
 
 static void buffer_next(weir_stage *stage, weir_value item)

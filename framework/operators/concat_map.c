@@ -4,7 +4,6 @@
 
 struct serial {
     weir_stage stage;
-    weir_inner *spare;
     weir_stage *current; /* the member whose inner stream is running, or NULL */
     bool asked;          /* an item is on its way, or being dealt with */
     bool source_done;
@@ -67,14 +66,15 @@ static void serial_next(weir_stage *stage, weir_value item)
         weir_stage_cancel(self->current);
         self->current = NULL;
     }
-    weir_flux *flux = weir_inner_make(stage, &self->spare, &inner_operator, item);
+    weir_flux *flux;
+    weir_inner *inner = weir_inner_open(stage, &inner_operator, item, true, &flux);
+
     self->asked = switches(stage);
-    if (weir_inner_shortcut(stage, self->spare, flux)) {
+    if (!inner) {
         carry_on(self);
         return;
     }
-    self->current = &self->spare->scope.stage;
-    self->spare = NULL;
+    self->current = &inner->scope.stage;
     weir_stage_adopt(self->current, flux, stage->demand);
 }
 
@@ -103,25 +103,33 @@ static const weir_operator serial_operator = {
     .request = serial_request,
 };
 
+/* A recipe with `room` bytes after it. */
+static inline struct weir_plain_recipe *serial(weir_flux *source, weir_flux_fn inner, void *context,
+                                               size_t room)
+{
+    struct weir_plain_recipe *recipe =
+        weir_recipe_new(&serial_operator, sizeof *recipe + room, source);
+    recipe->arguments.inner = inner;
+    recipe->arguments.context = context;
+    return recipe;
+}
+
 weir_flux *weir_flux_concat_map(weir_flux *source, weir_flux_fn inner, void *context)
 {
-    return weir_flux_make(source, &serial_operator,
-                          (weir_arguments){.inner = inner, .context = context});
+    return &serial(source, inner, context, 0)->flux;
 }
 
 weir_flux *weir_flux_switch_map(weir_flux *source, weir_flux_fn inner, void *context)
 {
-    return weir_flux_make(source, &serial_operator,
-                          (weir_arguments){.inner = inner, .context = context, .option = true});
+    struct weir_plain_recipe *recipe = serial(source, inner, context, 0);
+    recipe->arguments.option = true;
+    return &recipe->flux;
 }
 
 weir_flux *weir_flux_concat_map_holding(weir_flux *source, weir_flux_fn inner, const void *context,
                                         size_t size)
 {
-    struct weir_plain_recipe *recipe =
-        weir_recipe_new(&serial_operator, sizeof *recipe + size, source);
-
-    recipe->arguments.inner = inner;
+    struct weir_plain_recipe *recipe = serial(source, inner, NULL, size);
     recipe->arguments.context = memcpy(recipe + 1, context, size);
     return &recipe->flux;
 }

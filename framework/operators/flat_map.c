@@ -5,7 +5,6 @@
 
 struct flat_map {
     weir_stage stage;
-    weir_inner *spare;
     weir_queue waiting; /* pairs: an item, and a pointer to its inner */
     int64_t running;
     bool source_done;
@@ -111,15 +110,15 @@ static const weir_operator inner_operator = {
 static void flat_map_next(weir_stage *stage, weir_value item)
 {
     struct flat_map *self = (struct flat_map *)stage;
-    weir_flux *flux = weir_inner_make(stage, &self->spare, &inner_operator, item);
-    weir_inner *inner = self->spare;
+    weir_flux *flux;
+    weir_inner *inner =
+        weir_inner_open(stage, &inner_operator, item, self->waiting.count == 0, &flux);
 
-    if (self->waiting.count == 0 && weir_inner_shortcut(stage, inner, flux)) {
+    if (!inner) {
         offer_place(stage);
         catch_up(self);
         return;
     }
-    self->spare = NULL;
     self->running++;
     weir_stage_adopt(&inner->scope.stage, flux, WEIR_PREFETCH);
 }

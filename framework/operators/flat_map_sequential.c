@@ -77,14 +77,16 @@ static const weir_operator inner_operator = {
 static void sequential_next(weir_stage *stage, weir_value item)
 {
     struct sequential *self = (struct sequential *)stage;
-    struct inner *inner = weir_member_new(stage, &inner_operator);
-    weir_inner *base = &inner->base;
+    weir_flux *flux;
+    struct inner *inner =
+        (struct inner *)weir_inner_open(stage, &inner_operator, item, false, &flux);
 
-    weir_stage_hold(&base->scope.stage);
-    *(self->first ? &self->last->later : &self->first) = inner;
-    self->last = inner;
-    weir_flux *flux = weir_inner_make(stage, &base, &inner_operator, item);
-    weir_stage_adopt(&base->scope.stage, flux, WEIR_PREFETCH);
+    if (!stage->ended) {
+        weir_stage_hold(&inner->base.scope.stage);
+        *(self->first ? &self->last->later : &self->first) = inner;
+        self->last = inner;
+    }
+    weir_stage_adopt(&inner->base.scope.stage, flux, WEIR_PREFETCH);
 }
 
 static void sequential_complete(weir_stage *stage)

@@ -1,4 +1,4 @@
-#include "operators/items.h"
+#include "flux/items.h"
 #include "operators/arguments.h"
 
 enum {
@@ -58,11 +58,16 @@ static void items_pump(weir_stage *stage)
     weir_stage_drain(stage, items_step);
 }
 
+WEIR_OUT_OF_LINE static void drop_values(const weir_items *items)
+{
+    for (int64_t i = 0; i < items->count; i++)
+        weir_drop(items->values[i]);
+}
+
 static void items_release(weir_flux *recipe)
 {
-    const weir_items *items = (weir_items *)recipe;
-    for (int64_t i = items->is_range ? 0 : items->count; i-- > 0;)
-        weir_drop(items->values[i]);
+    if (((weir_items *)recipe)->has_objects)
+        drop_values((weir_items *)recipe);
 }
 
 const weir_operator weir_items_operator = {
@@ -78,8 +83,10 @@ static inline weir_flux *copy_items(const weir_value *values, size_t count)
         weir_recipe_new(&weir_items_operator, sizeof *items + count * sizeof *values, NULL);
 
     items->count = (int64_t)count;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         items->values[i] = weir_keep(values[i]);
+        items->has_objects |= !weir_is_plain(values[i]);
+    }
     return &items->flux;
 }
 

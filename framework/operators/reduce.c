@@ -3,7 +3,7 @@
 
 struct fold {
     weir_stage stage;
-    weir_value total; /* kept; none before the first item, unless there is a seed */
+    weir_value total;  /* kept; none before the first item, unless there is a seed */
     weir_value former; /* kept, as the callback may read it after it has emitted the next */
     weir_sink into_total;
 };

@@ -8,9 +8,9 @@ struct zip {
     weir_value *ring; /* one block, with `filled` after it */
     uint64_t *filled; /* for each input, how many items it has had */
     uint64_t sent;
-    uint64_t full;   /* how many rows are known to be */
-    uint64_t last;   /* the fewest items of an input that has completed */
-    size_t lagging;  /* once those rows are sent, the inputs that the next one waits for */
+    uint64_t full;  /* how many rows are known to be */
+    uint64_t last;  /* the fewest items of an input that has completed */
+    size_t lagging; /* once those rows are sent, the inputs that the next one waits for */
     size_t started;
     int64_t used; /* rows, since the last request */
     bool has_objects;

@@ -191,7 +191,8 @@ int main(int argc, char **argv)
     }
     loop = weir_loop_new();
     for (int i = 2; i < argc; i++)
-        printf("%s\"%s\": %.0f", i == 2 ? "{" : ", ", argv[i], measure(row_named(argv[i]), seconds));
+        printf("%s\"%s\": %.0f", i == 2 ? "{" : ", ", argv[i],
+               measure(row_named(argv[i]), seconds));
     printf("}\n");
     if (other_loop)
         weir_loop_free(other_loop);

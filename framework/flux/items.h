@@ -6,8 +6,9 @@
 typedef struct weir_items {
     weir_flux flux;
     int64_t count;
-    int64_t start;       /* of a range */
-    bool is_range;       /* if so, there are no `values` */
+    int64_t start; /* of a range */
+    bool is_range; /* if so, there are no `values` */
+    bool has_objects;
     weir_value values[]; /* kept */
 } weir_items;
 
