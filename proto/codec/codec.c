@@ -1,20 +1,13 @@
 #include "codec/codec.h"
 
 #include "codec/wire.h"
+#include "core/value.h"
 #include "json/json.h"
 
 weir_error *weir_message_encode(weir_encoding encoding, const ProtobufCMessage *message,
                                 weir_buffer *out)
 {
-    if (encoding == WEIR_JSON)
-        return weir_json_write(message, out);
-    size_t size;
-    weir_error *error = weir_wire_measure(message, &size);
-    if (error)
-        return error;
-    weir_wire_pack(message, weir_buffer_reserve(out, size), size);
-    out->size += size;
-    return NULL;
+    return encoding == WEIR_JSON ? weir_json_write(message, out) : weir_wire_append(message, out);
 }
 
 weir_error *weir_arena_decode(weir_arena *arena, weir_encoding encoding,
@@ -32,9 +25,40 @@ weir_error *weir_arena_decode(weir_arena *arena, weir_encoding encoding,
     return NULL;
 }
 
+enum {
+    SMALL_INPUT = 160
+};
+
+/* A small message is decoded straight into a kept block, which also holds the bytes that it points
+ * at. Only one that outgrows the block has to be copied. */
+static weir_error *decode_small(const ProtobufCMessageDescriptor *type, const void *data,
+                                size_t size, weir_value *kept)
+{
+    size_t room = type->sizeof_message + 3 * size + 32;
+    void *object;
+    weir_value block = weir_value_create(&weir_message_type, room + size, &object);
+    weir_arena arena = {.next = object, .end = (char *)object + room};
+    weir_value borrowed = weir_none();
+
+    memcpy(arena.end, data, size);
+    weir_error *error = weir_arena_decode(&arena, WEIR_PROTOBUF, type, arena.end, size, &borrowed);
+    if (!error && !arena.chunks) {
+        *kept = block;
+        return NULL;
+    }
+    if (!error)
+        *kept = weir_keep(borrowed);
+    weir_arena_free(&arena);
+    weir_drop(block);
+    return error;
+}
+
 weir_error *weir_message_decode(weir_encoding encoding, const ProtobufCMessageDescriptor *type,
                                 const void *data, size_t size, weir_value *kept)
 {
+    if (encoding == WEIR_PROTOBUF && size > 0 && size <= SMALL_INPUT)
+        return decode_small(type, data, size, kept);
+
     uint64_t room[256]; /* most messages need no more */
     weir_arena arena = {.next = (char *)room, .end = (char *)room + sizeof room};
     weir_value borrowed = weir_none();

@@ -2,8 +2,9 @@
  * each sub-message is known by the time it is needed. Measuring makes all the checks. */
 #include "codec/codec.h"
 #include "codec/wire.h"
+#include "message/plain.h"
 
-static inline uint64_t to_varint(const weir_field *field, const void *element)
+WEIR_FOLDED uint64_t to_varint(const weir_field *field, const void *element)
 {
     uint64_t bits = weir_element_bits(field, element);
     switch (field->type) {
@@ -115,6 +116,14 @@ static inline size_t measure_field(const ProtobufCMessage *message, const weir_f
     return fail_in(fault, field, 0);
 }
 
+static inline size_t measure_unknown(const ProtobufCMessage *message)
+{
+    size_t total = 0;
+    for (unsigned i = 0; i < message->n_unknown_fields; i++)
+        total += tag_size(message->unknown_fields[i].tag) + message->unknown_fields[i].len;
+    return total;
+}
+
 /* Types come from the enclosing field, so a sub-message that was only zeroed still packs. */
 static size_t measure_message(const ProtobufCMessageDescriptor *type,
                               const ProtobufCMessage *message, unsigned depth, weir_fault *fault)
@@ -126,9 +135,7 @@ static size_t measure_message(const ProtobufCMessageDescriptor *type,
             return FAILED;
         total += size;
     }
-    for (unsigned i = 0; i < message->n_unknown_fields; i++)
-        total += tag_size(message->unknown_fields[i].tag) + message->unknown_fields[i].len;
-    return total;
+    return total + measure_unknown(message);
 }
 
 weir_error *weir_wire_measure(const ProtobufCMessage *message, size_t *size)
@@ -208,21 +215,33 @@ static uint8_t *put_repeated(uint8_t *end, const weir_field *field, weir_element
     return put_varint(put_length(start, end), weir_wire_tag(field->id, WEIR_WIRE_LENGTH));
 }
 
-static uint8_t *put_message(uint8_t *end, const ProtobufCMessageDescriptor *type,
-                            const ProtobufCMessage *message)
+static inline uint8_t *put_field(uint8_t *end, const ProtobufCMessage *message,
+                                 const weir_field *field)
+{
+    if (weir_field_is_repeated(field))
+        return put_repeated(end, field, weir_field_elements(message, field));
+    return weir_field_is_set(message, field)
+               ? put_tagged(end, field, weir_field_member(message, field))
+               : end;
+}
+
+static uint8_t *put_unknown(uint8_t *end, const ProtobufCMessage *message)
 {
     for (unsigned i = message->n_unknown_fields; i-- > 0;) {
         const ProtobufCMessageUnknownField *unknown = &message->unknown_fields[i];
         end = put_bytes(end, unknown->data, unknown->len);
         end = put_varint(end, weir_wire_tag(unknown->tag, (weir_wire_type)unknown->wire_type));
     }
-    for (unsigned i = type->n_fields; i-- > 0;) {
-        const weir_field *field = &type->fields[i];
-        if (weir_field_is_repeated(field))
-            end = put_repeated(end, field, weir_field_elements(message, field));
-        else if (weir_field_is_set(message, field))
-            end = put_tagged(end, field, weir_field_member(message, field));
-    }
+    return end;
+}
+
+static uint8_t *put_message(uint8_t *end, const ProtobufCMessageDescriptor *type,
+                            const ProtobufCMessage *message)
+{
+    if (message->n_unknown_fields > 0)
+        end = put_unknown(end, message);
+    for (unsigned i = type->n_fields; i-- > 0;)
+        end = put_field(end, message, &type->fields[i]);
     return end;
 }
 
@@ -230,4 +249,77 @@ void weir_wire_pack(const ProtobufCMessage *message, uint8_t *out, size_t size)
 {
     if (size > 0)
         put_message(out + size, message->descriptor, message);
+}
+
+/* The outermost message has no length, so its fields can be appended one by one, and a plain one
+ * need not be measured first. */
+
+enum {
+    MOST_PLAIN_OVERHEAD = 5 + 10 /* a tag, and a number or a length */
+};
+
+/* False, with nothing written, if the field is at fault. */
+WEIR_FOLDED bool append_plain(weir_buffer *out, const ProtobufCMessage *message,
+                              const weir_field *field)
+{
+    if (!weir_field_is_set(message, field))
+        return true;
+    const void *element = weir_field_member(message, field);
+    weir_wire_type type = weir_wire_type_of(field);
+    ProtobufCBinaryData bytes = {0};
+    if (type == WEIR_WIRE_LENGTH)
+        bytes = weir_element_bytes(field, element);
+    else if (type != WEIR_WIRE_VARINT)
+        bytes = (ProtobufCBinaryData){weir_element_size(field), (uint8_t *)element};
+    if (bytes.len > 0 && !bytes.data)
+        return false;
+
+    uint8_t *start = weir_buffer_reserve(out, MOST_PLAIN_OVERHEAD + bytes.len);
+    size_t size = weir_varint_write(start, weir_wire_tag(field->id, type));
+    if (type == WEIR_WIRE_VARINT || type == WEIR_WIRE_LENGTH)
+        size += weir_varint_write(start + size,
+                                  type == WEIR_WIRE_VARINT ? to_varint(field, element) : bytes.len);
+    out->size += size + bytes.len;
+    if (type != WEIR_WIRE_VARINT)
+        memcpy(start + size, bytes.data, bytes.len);
+    return true;
+}
+
+/* Adds `size` bytes to the buffer, and returns their end. */
+static uint8_t *extend(weir_buffer *out, size_t size)
+{
+    weir_buffer_reserve(out, size);
+    out->size += size;
+    return out->data + out->size;
+}
+
+static __attribute__((noinline)) bool append_any(weir_buffer *out, const ProtobufCMessage *message,
+                                                 const weir_field *field, weir_fault *fault)
+{
+    size_t size = measure_field(message, field, 0, fault);
+    if (size > 0 && size != FAILED)
+        put_field(extend(out, size), message, field);
+    return size != FAILED;
+}
+
+weir_error *weir_wire_append(const ProtobufCMessage *message, weir_buffer *out)
+{
+    const weir_field *fields = message->descriptor->fields;
+    size_t start = out->size;
+    weir_fault fault;
+
+    weir_buffer_reserve(out, 0); /* even an empty encoding has an address */
+    for (size_t i = 0, count = message->descriptor->n_fields; i < count; i++) {
+        WEIR_IF_PLAIN(&fields[i], plain, {
+            if (append_plain(out, message, &plain))
+                continue;
+        });
+        if (!append_any(out, message, &fields[i], &fault)) {
+            out->size = start;
+            return weir_fault_error(&fault, "encode", message->descriptor);
+        }
+    }
+    if (message->n_unknown_fields > 0)
+        put_unknown(extend(out, measure_unknown(message)), message);
+    return NULL;
 }

@@ -6,6 +6,7 @@
  * for sorting each map once, at the end. */
 #include "codec/wire.h"
 #include "message/map.h"
+#include "message/plain.h"
 
 struct input {
     const uint8_t *at;
@@ -29,25 +30,31 @@ struct decoder {
 static bool read_fields(struct decoder *decoder, struct input *source, ProtobufCMessage *message,
                         uint32_t group, bool merging);
 
-static inline bool read_varint(struct decoder *decoder, struct input *input, uint64_t *value)
+WEIR_FOLDED bool read_varint(struct decoder *decoder, struct input *input, uint64_t *value)
 {
-    if (input->at < input->end && *input->at < 0x80) {
-        *value = *input->at++;
+    const uint8_t *at = input->at;
+    uint64_t sum = 0;
+
+    if (WEIR_LIKELY(at < input->end && *at < 0x80)) {
+        *value = *at;
+        input->at = at + 1;
         return true;
     }
-    *value = 0;
-    for (unsigned shift = 0; shift < 64 && input->at < input->end; shift += 7) {
-        uint8_t byte = *input->at++;
-        *value |= (uint64_t)(byte & 0x7f) << shift;
-        if (byte < 0x80)
+    for (unsigned shift = 0; shift < 64 && at < input->end; shift += 7) {
+        sum |= (uint64_t)(*at & 0x7f) << shift;
+        if (*at++ < 0x80) {
+            *value = sum;
+            input->at = at;
             return true;
+        }
     }
+    *value = 0;
     refuse(decoder, "a number is cut short, or longer than ten bytes");
     return false;
 }
 
-static inline bool read_span(struct decoder *decoder, struct input *input, uint64_t size,
-                             struct input *span)
+WEIR_FOLDED bool read_span(struct decoder *decoder, struct input *input, uint64_t size,
+                           struct input *span)
 {
     if (size > (size_t)(input->end - input->at)) {
         refuse(decoder, "the value is cut short");
@@ -58,19 +65,24 @@ static inline bool read_span(struct decoder *decoder, struct input *input, uint6
     return true;
 }
 
-static inline bool read_delimited(struct decoder *decoder, struct input *input, struct input *span)
+WEIR_FOLDED bool read_delimited(struct decoder *decoder, struct input *input, struct input *span)
 {
     uint64_t size;
     return read_varint(decoder, input, &size) && read_span(decoder, input, size, span);
 }
 
-static inline bool read_tag(struct decoder *decoder, struct input *input, uint64_t *tag)
+/* Written as `valid || refuse()`, this makes GCC 12 compile all that follows it as cold. */
+WEIR_FOLDED bool read_tag(struct decoder *decoder, struct input *input, uint64_t *tag)
 {
-    return read_varint(decoder, input, tag) &&
-           ((*tag >= 8 && *tag <= UINT32_MAX) || refuse(decoder, "a field's number is not valid"));
+    if (!read_varint(decoder, input, tag))
+        return false;
+    if (*tag >= 8 && *tag <= UINT32_MAX)
+        return true;
+    refuse(decoder, "a field's number is not valid");
+    return false;
 }
 
-static inline uint64_t from_varint(const weir_field *field, uint64_t value)
+WEIR_FOLDED uint64_t from_varint(const weir_field *field, uint64_t value)
 {
     switch (field->type) {
     case PROTOBUF_C_TYPE_SINT32:
@@ -84,8 +96,8 @@ static inline uint64_t from_varint(const weir_field *field, uint64_t value)
     }
 }
 
-static inline bool read_varint_element(struct decoder *decoder, struct input *input,
-                                       const weir_field *field, void *element)
+WEIR_FOLDED bool read_varint_element(struct decoder *decoder, struct input *input,
+                                     const weir_field *field, void *element)
 {
     uint64_t value;
     if (!read_varint(decoder, input, &value))
@@ -94,8 +106,8 @@ static inline bool read_varint_element(struct decoder *decoder, struct input *in
     return true;
 }
 
-static inline bool read_fixed(struct decoder *decoder, struct input *input, size_t size,
-                              void *element)
+WEIR_FOLDED bool read_fixed(struct decoder *decoder, struct input *input, size_t size,
+                            void *element)
 {
     struct input span = {0};
     if (!read_span(decoder, input, size, &span))
@@ -104,8 +116,8 @@ static inline bool read_fixed(struct decoder *decoder, struct input *input, size
     return true;
 }
 
-static inline bool read_scalar(struct decoder *decoder, struct input *input,
-                               const weir_field *field, weir_wire_type type, void *element)
+WEIR_FOLDED bool read_scalar(struct decoder *decoder, struct input *input, const weir_field *field,
+                             weir_wire_type type, void *element)
 {
     if (type == WEIR_WIRE_VARINT)
         return read_varint_element(decoder, input, field, element);
@@ -263,10 +275,12 @@ static bool fail_in(struct decoder *decoder, const ProtobufCMessage *message,
                                weir_field_elements(message, field).count - 1);
 }
 
-static inline bool read_field(struct decoder *decoder, struct input *input,
-                              ProtobufCMessage *message, uint64_t tag, bool *seen)
+/* `field` is NULL if the type has none of this number. */
+static __attribute__((noinline)) bool read_any_field(struct decoder *decoder, struct input *input,
+                                                     ProtobufCMessage *message,
+                                                     const weir_field *field, uint64_t tag,
+                                                     bool *seen)
 {
-    const weir_field *field = find_field(message->descriptor, (uint32_t)(tag >> 3));
     weir_wire_type type = tag & 7;
     if (field && type == weir_wire_type_of(field)) {
         if (seen)
@@ -287,6 +301,33 @@ static inline bool read_field(struct decoder *decoder, struct input *input,
     return read_unknown(decoder, input, message, tag);
 }
 
+/* It gets a copy of the input, so that its caller can keep that in registers. */
+WEIR_FOLDED bool read_slowly(struct decoder *decoder, struct input *input,
+                             ProtobufCMessage *message, const weir_field *field, uint64_t tag,
+                             bool *seen)
+{
+    struct input rest = *input;
+    bool read = read_any_field(decoder, &rest, message, field, tag, seen);
+    input->at = rest.at;
+    return read;
+}
+
+WEIR_FOLDED bool read_field(struct decoder *decoder, struct input *input, ProtobufCMessage *message,
+                            const weir_field *field, uint64_t tag, bool *seen)
+{
+    weir_wire_type type = tag & 7;
+
+    if (field) {
+        void *member = weir_field_member(message, field);
+        WEIR_IF_PLAIN(field, plain, {
+            if (type == weir_wire_type_of(&plain))
+                return read_scalar(decoder, input, &plain, type, member) ||
+                       fail_in(decoder, message, field);
+        });
+    }
+    return read_slowly(decoder, input, message, field, tag, seen);
+}
+
 /* Reads to the end of the input or, if `group` is not 0, to the end of the group of that number. */
 static bool read_fields(struct decoder *decoder, struct input *source, ProtobufCMessage *message,
                         uint32_t group, bool merging)
@@ -298,15 +339,18 @@ static bool read_fields(struct decoder *decoder, struct input *source, ProtobufC
         if (!seen)
             return false;
     }
-    while (source->at < source->end || group) {
+    struct input input = *source;
+    while (input.at < input.end || group) {
         uint64_t tag;
-        if (!read_tag(decoder, source, &tag))
+        if (!read_tag(decoder, &input, &tag))
             return false;
         if (tag == weir_wire_tag(group, WEIR_WIRE_GROUP_END))
             break;
-        if (!read_field(decoder, source, message, tag, seen))
+        if (!read_field(decoder, &input, message, find_field(type, (uint32_t)(tag >> 3)), tag,
+                        seen))
             return false;
     }
+    source->at = input.at;
     return !seen || weir_builder_check_required(&decoder->builder, type, seen);
 }
 

@@ -51,6 +51,9 @@ static inline size_t weir_varint_write(uint8_t *out, uint64_t value)
     return size + 1;
 }
 
+/* Appends the message as protobuf. It fails as weir_wire_measure() does, and then adds nothing. */
+weir_error *weir_wire_append(const ProtobufCMessage *message, weir_buffer *out);
+
 /* Decodes into a message that the builder has just made. Bytes fields point into `data`. */
 bool weir_wire_read(weir_builder *builder, ProtobufCMessage *message, const void *data,
                     size_t size);

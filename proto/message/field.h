@@ -9,6 +9,9 @@
 
 typedef ProtobufCFieldDescriptor weir_field;
 
+/* For a function that shrinks to little when the field's type is a constant: see plain.h. */
+#define WEIR_FOLDED static inline __attribute__((always_inline))
+
 /* A type from protobuf-c's own generator has no traits, and gets these. */
 extern const weir_message_traits weir_plain_traits;
 
@@ -100,7 +103,7 @@ static inline void *weir_element_pointer(const void *element)
 }
 
 /* A number's bits, with no sign extended; a boolean's are 0 or 1. */
-static inline uint64_t weir_element_bits(const weir_field *field, const void *element)
+WEIR_FOLDED uint64_t weir_element_bits(const weir_field *field, const void *element)
 {
     if (weir_element_size(field) == sizeof(uint64_t)) {
         uint64_t wide;
@@ -123,7 +126,7 @@ static inline int64_t weir_element_signed(const weir_field *field, const void *e
     return weir_element_size(field) == sizeof bits ? (int64_t)bits : (int32_t)bits;
 }
 
-static inline void weir_element_set_bits(const weir_field *field, void *element, uint64_t bits)
+WEIR_FOLDED void weir_element_set_bits(const weir_field *field, void *element, uint64_t bits)
 {
     uint32_t narrow = (uint32_t)bits;
     if (weir_element_size(field) == sizeof bits)
@@ -141,7 +144,7 @@ static inline const char *weir_element_string(const weir_field *field, const voi
 }
 
 /* The content of a string or bytes element. */
-static inline ProtobufCBinaryData weir_element_bytes(const weir_field *field, const void *element)
+WEIR_FOLDED ProtobufCBinaryData weir_element_bytes(const weir_field *field, const void *element)
 {
     if (field->type == PROTOBUF_C_TYPE_BYTES)
         return *(const ProtobufCBinaryData *)element;
@@ -157,7 +160,7 @@ static inline const ProtobufCMessage *weir_element_message(const weir_field *fie
 }
 
 /* Whether a singular field would be written to the wire. */
-static inline bool weir_field_is_set(const ProtobufCMessage *message, const weir_field *field)
+WEIR_FOLDED bool weir_field_is_set(const ProtobufCMessage *message, const weir_field *field)
 {
     const void *element = weir_field_member(message, field);
     if (weir_field_is_in_oneof(field))
@@ -184,8 +187,8 @@ typedef struct weir_elements {
 } weir_elements;
 
 /* A field's elements; a singular field has one if it is set. */
-static inline weir_elements weir_field_elements(const ProtobufCMessage *message,
-                                                const weir_field *field)
+WEIR_FOLDED weir_elements weir_field_elements(const ProtobufCMessage *message,
+                                              const weir_field *field)
 {
     const void *member = weir_field_member(message, field);
     if (!weir_field_is_repeated(field))
