@@ -113,7 +113,7 @@ void weir_session_abort(weir_session *session, const char *reason);
 enum {
     WEIR_WEIGHT_ITEM = 1,
     WEIR_WEIGHT_CALL = 24,
-    WEIR_WEIGHT_FLUSH = 20 * WEIR_WEIGHT_CALL
+    WEIR_WEIGHT_FLUSH = 32 * WEIR_WEIGHT_CALL
 };
 
 void weir_session_queue_flush(weir_session *session);
