@@ -65,5 +65,6 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
     "gcc | c-compiler, libc6-dev, make, cmake (>= 3.20), pkg-config, check, protobuf-compiler, \
-libprotobuf-dev, libprotobuf-c-dev, libnng-dev, libuv1-dev, libssl-dev, libcurl4-openssl-dev | libcurl-dev")
+libprotobuf-dev, libprotobuf-c-dev, libnng-dev, libuv1-dev, libssl-dev, libmicrohttpd12, libwslay-dev, \
+ libcurl4-openssl-dev | libcurl-dev")
 include(CPack)

@@ -1,5 +1,5 @@
 weir_library(services
-    DIRS metrics endpoint builtin rsocket host client testing
+    DIRS metrics endpoint builtin rsocket http host client testing
     USES weir_proto weir_transport)
 
 file(GLOB protos CONFIGURE_DEPENDS protos/weir/*.proto)

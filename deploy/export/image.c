@@ -14,6 +14,7 @@ static const char preamble[] =
     "FROM ${BASE}\n"
     "RUN apt-get update \\\n"
     " && apt-get install -y --no-install-recommends ca-certificates libnng1 libuv1 libssl3 \\\n"
+    "    libmicrohttpd12 libwslay1 \\\n"
     "        libprotobuf-c1 libjansson4 libmicrohttpd12 libwslay1 libcurl4 \\\n"
     " && rm -rf /var/lib/apt/lists/*\n"
     "COPY --chown=" WEIR_POD_USER ":" WEIR_POD_USER " . /app\n";

@@ -74,7 +74,7 @@ weir_pod_ports weir_pod_plan_ports(const weir_manifest_service *service)
     ports.urls[ports.count] = (weir_url){.scheme = WEIR_SCHEME_HTTP,
                                          .host = "0.0.0.0",
                                          .port = free_port(&ports, FIRST_PROBE_PORT),
-                                         .plaintext = true};
+                                         .admin = true};
     ports.for_probes = ports.count++;
     return ports;
 }

@@ -6,14 +6,20 @@ enum {
     GROWTH = 4,
 };
 
+void weir_intake_count(weir_intake *intake, size_t size)
+{
+    size_t faded = intake->item_size - intake->item_size / 64;
+
+    intake->item_size = size > faded ? size : faded;
+    intake->expected--;
+}
+
 void weir_intake_add(weir_intake *intake, weir_value item)
 {
     weir_bytes bytes = weir_as_content(item);
-    size_t faded = intake->item_size - intake->item_size / 64;
 
     weir_buffer_append(&intake->bytes, bytes.data, bytes.size);
-    intake->item_size = bytes.size > faded ? bytes.size : faded;
-    intake->expected--;
+    weir_intake_count(intake, bytes.size);
 }
 
 int64_t weir_intake_credit(weir_intake *intake)

@@ -48,4 +48,5 @@ typedef struct weir_intake {
 } weir_intake;
 
 void weir_intake_add(weir_intake *intake, weir_value item); /* may call weir_fail() */
+void weir_intake_count(weir_intake *intake, size_t size);   /* an item that the caller wrote */
 int64_t weir_intake_credit(weir_intake *intake);            /* what to request now, or 0 */

@@ -112,6 +112,7 @@ void weir_server_init(weir_server *server, weir_scope *owner, const weir_service
     server->scope = &scope->scope;
     server->stopped = stopped;
     server->limits = with_defaults(&service->limits);
+    server->service = service;
     server->state = state;
     server->routes.loop = server->loop;
     server->unknown = weir_meter_find(server->loop, NULL, "unknown");

@@ -26,6 +26,8 @@ struct weir_server {
     weir_phase phase;
     void (*stopped)(weir_server *server);
 
+    const weir_service *service;
+    struct weir_http_engine *http; /* from its first HTTP connection until it closes */
     weir_routes routes;
     weir_limits limits;
     void *state;

@@ -6,6 +6,7 @@
 #include "host/host.h"
 
 #include "host/crash.h"
+#include "http/router.h"
 
 #include <weir/watchdog.h>
 
@@ -168,7 +169,7 @@ static weir_error *check_service(const weir_service *service)
                               "cannot run %u instances on one `state`: give a `state_size`",
                               service->instances);
     }
-    return NULL;
+    return weir_http_routes_check(service->routes);
 }
 
 static void fill_seat(weir_host *host, unsigned index)

@@ -23,7 +23,7 @@ struct weir_host {
     weir_scope scope; /* each seat holds it until it has stopped */
     weir_service service;
     weir_host_events events;
-    struct weir_address *addresses;
+    struct weir_listening *addresses;
     bool plaintext; /* as if every address said so */
     weir_seat *seats;
     unsigned seat_count;

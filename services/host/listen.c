@@ -2,6 +2,7 @@
  * weir_host_assign(). */
 #include "host/host.h"
 
+#include "http/site.h"
 #include "link/link.h"
 #include "rsocket/responder.h"
 
@@ -13,8 +14,8 @@ typedef struct listener_kind {
     void (*close)(void *listener);
 } listener_kind;
 
-struct weir_address {
-    struct weir_address *next;
+struct weir_listening {
+    struct weir_listening *next;
     const listener_kind *kind;
     void *listener;
     const char *bound;
@@ -51,16 +52,42 @@ static void close_links(void *listener)
 
 static const listener_kind links = {open_links, close_links};
 
+/* ---- HTTP ---- */
+
+static void serve_http(weir_server *server, void *arrival)
+{
+    weir_http_site_serve(server, arrival);
+}
+
+static void http_arrived(void *host, weir_http_arrival *arrival)
+{
+    weir_host_assign(host, serve_http, arrival);
+}
+
+static weir_error *open_http(weir_host *host, const char *url, void **listener, const char **bound)
+{
+    weir_scope *opened = NULL;
+    weir_error *error = weir_http_listen(&host->scope, url, http_arrived, host, &opened, bound);
+
+    *listener = opened;
+    return error;
+}
+
+static void close_http(void *listener)
+{
+    weir_stage_cancel(listener);
+}
+
+static const listener_kind http = {open_http, close_http};
+
 /* ---- By scheme ---- */
 
 static const listener_kind *const kinds[] = {
-    [WEIR_SCHEME_IPC] = &links,
-    [WEIR_SCHEME_SHM] = &links,
-    [WEIR_SCHEME_TCP] = &links,
-    [WEIR_SCHEME_TLS] = &links,
+    [WEIR_SCHEME_IPC] = &links, [WEIR_SCHEME_SHM] = &links, [WEIR_SCHEME_TCP] = &links,
+    [WEIR_SCHEME_TLS] = &links, [WEIR_SCHEME_HTTP] = &http, [WEIR_SCHEME_HTTPS] = &http,
 };
 
-static weir_error *open_address(weir_host *host, struct weir_address *address)
+static weir_error *open_address(weir_host *host, struct weir_listening *address)
 {
     if (host->scope.stage.ended || host->failure) {
         return weir_error_new(WEIR_UNAVAILABLE, "cannot listen on %s: the service is stopping",
@@ -85,7 +112,7 @@ static weir_error *open_address(weir_host *host, struct weir_address *address)
 
 weir_error *weir_host_listen(weir_host *host, const char *url, const char **bound)
 {
-    struct weir_address *address = weir_alloc(sizeof *address + strlen(url) + 1);
+    struct weir_listening *address = weir_alloc(sizeof *address + strlen(url) + 1);
     stpcpy(address->url, url);
 
     weir_loop_enter(host->scope.loop);
@@ -101,7 +128,7 @@ weir_error *weir_host_listen(weir_host *host, const char *url, const char **boun
     return error;
 }
 
-static void close_address(weir_host *host, struct weir_address *address)
+static void close_address(weir_host *host, struct weir_listening *address)
 {
     LL_DELETE(host->addresses, address);
     address->kind->close(address->listener);
@@ -110,7 +137,7 @@ static void close_address(weir_host *host, struct weir_address *address)
 
 void weir_host_unlisten(weir_host *host, const char *url)
 {
-    struct weir_address *address = host->addresses;
+    struct weir_listening *address = host->addresses;
     while (address && strcmp(url, address->url) != 0 && strcmp(url, address->bound) != 0)
         address = address->next;
     if (!address)

@@ -60,7 +60,7 @@ weir_error *weir_addresses_to_bind(const weir_url *url, weir_addresses *addresse
 {
     weir_error *error = weir_addresses_find(url->host, addresses);
 
-    if (url->plaintext || weir_url_is_secure(url))
+    if (url->plaintext || url->admin || weir_url_is_secure(url))
         return error;
     for (size_t i = 0; i < addresses->count && !error; i++) {
         if (!addresses->each[i].loopback)

@@ -12,6 +12,7 @@ weir_error *weir_layering_init(weir_layering *layering, const weir_url *url, boo
     case WEIR_SCHEME_TCP:
         return NULL;
     case WEIR_SCHEME_TLS:
+    case WEIR_SCHEME_HTTPS: /* under an HTTP listener */
         return weir_tls_new(url, serving, &layering->tls);
     default:
         return weir_error_new(WEIR_INVALID_ARGUMENT, "a link is ipc://, shm://, tcp:// or tls://");

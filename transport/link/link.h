@@ -92,6 +92,7 @@ weir_error *weir_listen(weir_loop *loop, const char *url, weir_accepted_fn *acce
 
 /* The bound address, with the real port and without settings. Borrowed until the listener goes. */
 const char *weir_listener_url(const weir_listener *listener);
+uint16_t weir_listener_port(const weir_listener *listener);
 
 /* Gives the address up, so that another process can bind it, and takes it again. Links already
  * accepted live on. Either does nothing if the listener is already in that state. */

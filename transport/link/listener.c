@@ -207,6 +207,11 @@ const char *weir_listener_url(const weir_listener *listener)
     return listener->text;
 }
 
+uint16_t weir_listener_port(const weir_listener *listener)
+{
+    return listener->url->port;
+}
+
 void weir_listener_free(weir_listener *listener)
 {
     if (!listener)

@@ -16,7 +16,8 @@ enum trait {
     LOCAL = 1,
     PLAIN = 2,
     SECURE = 4,
-    WEB = 8
+    WEB = 8,
+    HTTP = 16,
 };
 
 static const struct scheme {
@@ -28,8 +29,8 @@ static const struct scheme {
     [WEIR_SCHEME_SHM] = {"shm", LOCAL, 0},
     [WEIR_SCHEME_TCP] = {"tcp", PLAIN, 0},
     [WEIR_SCHEME_TLS] = {"tls", SECURE, 0},
-    [WEIR_SCHEME_HTTP] = {"http", PLAIN | WEB, 80},
-    [WEIR_SCHEME_HTTPS] = {"https", SECURE | WEB, 443},
+    [WEIR_SCHEME_HTTP] = {"http", PLAIN | WEB | HTTP, 80},
+    [WEIR_SCHEME_HTTPS] = {"https", SECURE | WEB | HTTP, 443},
     [WEIR_SCHEME_WS] = {"ws", PLAIN | WEB, 80},
     [WEIR_SCHEME_WSS] = {"wss", SECURE | WEB, 443},
 };
@@ -38,18 +39,20 @@ static const struct scheme {
 static const struct setting {
     const char *name;
     size_t offset;
-    enum trait needs;
+    unsigned needs; /* any of these traits */
 } settings[] = {
-    {"cert", offsetof(weir_url, certificate), SECURE}, {"key", offsetof(weir_url, key), SECURE},
-    {"ca", offsetof(weir_url, authority), SECURE},     {"name", offsetof(weir_url, name), SECURE},
+    {"cert", offsetof(weir_url, certificate), SECURE},
+    {"key", offsetof(weir_url, key), SECURE},
+    {"ca", offsetof(weir_url, authority), SECURE},
+    {"name", offsetof(weir_url, name), SECURE | WEB},
     {"origins", offsetof(weir_url, origins), WEB},
 };
 
 #define MISTAKE(...) weir_error_new(WEIR_INVALID_ARGUMENT, __VA_ARGS__)
 
-static bool has(const weir_url *url, enum trait trait)
+static bool has(const weir_url *url, unsigned traits)
 {
-    return (schemes[url->scheme].traits & trait) != 0;
+    return (schemes[url->scheme].traits & traits) != 0;
 }
 
 bool weir_url_is_secure(const weir_url *url)
@@ -92,12 +95,12 @@ static bool unescape(char *text)
     return true;
 }
 
-static weir_error *parse_plaintext(weir_url *url, const char *value)
+static weir_error *parse_flag(bool *flag, const char *name, const char *value)
 {
-    url->plaintext = !value || strcmp(value, "true") == 0;
-    return url->plaintext || strcmp(value, "false") == 0
+    *flag = !value || strcmp(value, "true") == 0;
+    return *flag || strcmp(value, "false") == 0
                ? NULL
-               : MISTAKE("plaintext is true or false, not \"%s\"", value);
+               : MISTAKE("%s is true or false, not \"%s\"", name, value);
 }
 
 static weir_error *parse_setting(weir_url *url, char *name)
@@ -105,7 +108,9 @@ static weir_error *parse_setting(weir_url *url, char *name)
     char *value = cut(name, '=');
 
     if (strcmp(name, "plaintext") == 0 && has(url, PLAIN))
-        return parse_plaintext(url, value);
+        return parse_flag(&url->plaintext, name, value);
+    if (strcmp(name, "admin") == 0 && has(url, HTTP))
+        return parse_flag(&url->admin, name, value);
     for (const struct setting *setting = settings; setting < settings + WEIR_COUNT(settings);
          setting++) {
         if (strcmp(name, setting->name) != 0 || !has(url, setting->needs))
@@ -119,9 +124,11 @@ static weir_error *parse_setting(weir_url *url, char *name)
         *value_of(url, setting) = value;
         return NULL;
     }
-    return MISTAKE("%s:// has no setting \"%s\"; it takes %s%s", schemes[url->scheme].name, name,
-                   has(url, SECURE) ? "cert, key, ca, name" : "plaintext",
-                   has(url, WEB) ? ", origins" : "");
+    return MISTAKE("%s:// has no setting \"%s\"; it takes %s%s%s", schemes[url->scheme].name, name,
+                   has(url, SECURE) ? "cert, key, ca, name"
+                   : has(url, WEB)  ? "plaintext, name"
+                                    : "plaintext",
+                   has(url, WEB) ? ", origins" : "", has(url, HTTP) ? ", admin" : "");
 }
 
 static weir_error *parse_settings(weir_url *url, char *query)
@@ -238,10 +245,12 @@ void weir_url_free(weir_url *url)
 
 static void format_settings(const weir_url *url, weir_buffer *text)
 {
-    char separator = url->plaintext ? '&' : '?';
+    char separator = url->plaintext || url->admin ? '&' : '?';
 
     if (url->plaintext)
         weir_buffer_printf(text, "?plaintext");
+    if (url->admin)
+        weir_buffer_printf(text, url->plaintext ? "&admin" : "?admin");
     for (size_t i = 0; i < WEIR_COUNT(settings); i++) {
         const unsigned char *value = (const unsigned char *)*value_of(url, &settings[i]);
         if (!value)

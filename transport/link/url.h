@@ -25,10 +25,12 @@ typedef struct weir_url {
     const char *path; /* ipc, shm: the socket. http, ws: "/" if none was given. tcp, tls: NULL */
 
     bool plaintext;          /* ?plaintext: may listen beyond loopback without TLS */
+    bool admin;              /* ?admin: a service's http listener has only probes and metrics */
     const char *certificate; /* ?cert=FILE: our chain, in PEM. This and the rest may be NULL */
     const char *key;         /* ?key=FILE: its key, if not in the same file */
     const char *authority;   /* ?ca=FILE: whom to trust; makes a listener demand a certificate */
-    const char *name;        /* ?name=NAME: what the server's certificate must bear, if not host */
+    const char *name;        /* ?name=NAME: what the server's certificate must bear, if not host;
+                              * and another Host that an http or ws listener answers to */
     const char *origins;     /* ?origins=A,B: foreign origins that http and ws accept */
 } weir_url;
 

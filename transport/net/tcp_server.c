@@ -1,19 +1,15 @@
 /* A server is a scope, with an acceptor for each address and a conduit for each connection. */
+#include "net/accept.h"
 #include "net/conduit.h"
 
 #include <weir/log.h>
 #include <weir/net.h>
 
-#include <errno.h>
 #include <unistd.h>
 
 enum {
-    DEFAULT_MOST_CONNECTIONS = 10000,
-    ACCEPTS_PER_TASK = 32,
+    DEFAULT_MOST_CONNECTIONS = 10000
 };
-
-/* Out of descriptors, accept() fails at once every time. */
-#define PAUSE_AFTER_FAILURE WEIR_MS(100)
 
 struct server {
     weir_scope scope;
@@ -93,8 +89,10 @@ static void conduit_ended(weir_conduit *conduit, const weir_error *error)
                  "reset the connection from %s: %s", conduit->peer.text, error->message);
 }
 
-static void serve(struct server *server, int fd, const weir_inet *peer)
+static void serve(weir_stage *stage, int fd, const weir_inet *peer)
 {
+    struct server *server = (struct server *)stage;
+
     if (server->connections == server->settings.most_connections) {
         weir_socket_reset_on_close(fd);
         close(fd);
@@ -112,93 +110,18 @@ static void serve(struct server *server, int fd, const weir_inet *peer)
                                                          conduit->peer.text, &conduit->scope));
 }
 
-/* ---- Accepting ---- */
+/* ---- Listening ---- */
 
-struct acceptor {
-    weir_scope scope;
-    weir_descriptor socket;
-    weir_timer pause;
-};
-
-static void resume(weir_timer *timer)
-{
-    weir_descriptor_want(&WEIR_CONTAINER(timer, struct acceptor, pause)->socket, UV_READABLE);
-}
-
-static void acceptor_pump(weir_stage *stage)
-{
-    struct acceptor *self = (struct acceptor *)stage;
-
-    for (int i = 0; i < ACCEPTS_PER_TASK && !stage->ended; i++) {
-        weir_inet peer = {.size = sizeof peer.v6};
-        int fd = accept4(self->socket.fd, &peer.any, &peer.size, SOCK_NONBLOCK | SOCK_CLOEXEC);
-
-        if (fd >= 0) {
-            serve((struct server *)weir_stage_down(stage), fd, &peer);
-        } else if (errno == EAGAIN) {
-            return;
-        } else if (errno != ECONNABORTED) {
-            weir_descriptor_want(&self->socket, 0);
-            weir_timer_start(self->scope.loop, &self->pause, PAUSE_AFTER_FAILURE, resume);
-            return;
-        }
-    }
-}
-
-static void acceptor_stop(weir_stage *stage)
-{
-    struct acceptor *self = (struct acceptor *)stage;
-    weir_timer_stop(self->scope.loop, &self->pause);
-    weir_descriptor_close(&self->socket);
-}
-
-/* Sets `address` to what it bound. Returns 0, or why it failed. */
-static int add_acceptor(struct server *server, weir_inet *address)
-{
-    static const weir_operator acceptor_operator = {
-        .name = "tcp_accept",
-        .size = sizeof(struct acceptor),
-        .pump = acceptor_pump,
-        .stop = acceptor_stop,
-    };
-    int fd = weir_inet_socket(address, SOCK_STREAM);
-    if (fd < 0)
-        return errno;
-    setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
-    if (bind(fd, &address->any, address->size) != 0 || listen(fd, SOMAXCONN) != 0) {
-        int failure = errno;
-        close(fd);
-        return failure;
-    }
-    struct acceptor *self = weir_member_new(&server->scope.stage, &acceptor_operator);
-    weir_descriptor_open(&self->socket, &self->scope.stage, fd);
-    weir_descriptor_want(&self->socket, UV_READABLE);
-    *address = weir_inet_of_socket(fd);
-    return 0;
-}
-
-/* Binds each address that this machine has, all on one port, and sets `settings.url`. */
+/* Leaves the real address in `settings.url`. */
 static weir_error *bind_all(struct server *server, const weir_addresses *addresses, uint16_t port)
 {
-    const char *bound = NULL;
-    int failure = 0;
+    weir_inet bound;
+    int failure = weir_inet_accept(&server->scope.stage, addresses, port, serve, &bound);
 
-    for (size_t i = 0; i < addresses->count; i++) {
-        weir_inet address;
-        weir_inet_from_host(addresses->each[i].host, port, &address);
-        failure = add_acceptor(server, &address);
-        if (failure && failure != EADDRNOTAVAIL && failure != EAFNOSUPPORT) {
-            bound = NULL;
-            break;
-        }
-        if (!failure && !bound) {
-            bound = weir_scope_format(&server->scope, "tcp://%s", weir_inet_format(&address).text);
-            port = ntohs(address.v4.sin_port);
-        }
-    }
-    if (!bound)
+    if (failure)
         return weir_error_of_errno(failure, "cannot listen on %s", server->settings.url);
-    server->settings.url = bound;
+    server->settings.url =
+        weir_scope_format(&server->scope, "tcp://%s", weir_inet_format(&bound).text);
     return NULL;
 }
 

@@ -17,6 +17,7 @@
 #include <weir/call.h>
 #include <weir/error.h>
 #include <weir/flux.h>
+#include <weir/http.h>
 #include <weir/schema.h>
 
 WEIR_BEGIN
@@ -79,6 +80,10 @@ typedef struct weir_service {
 
     /* One generated X_ENDPOINTS(...) for each `service` of the .proto files that is served. */
     weir_endpoints endpoints[WEIR_SERVICE_ENDPOINTS_MAX];
+
+    /* What its http:// and https:// listeners serve besides. A handler's context is the state.
+     * These are not calls, so interceptors do not see them. */
+    weir_http_route routes[WEIR_HTTP_ROUTES_MAX];
 
     weir_server_interceptor interceptors[WEIR_SERVICE_INTERCEPTORS_MAX];
 

@@ -10,6 +10,7 @@
 #include <weir/flux.h>
 #include <weir/host.h>
 #include <weir/hot.h>
+#include <weir/http.h>
 #include <weir/log.h>
 #include <weir/loop.h>
 #include <weir/message_codecs.h>
