@@ -20,10 +20,11 @@ import sys
 import time
 
 ADDRESSES = ("192.0.2.1", "192.0.2.2")
-MTU = 65535  # as on loopback, so that the relay is no bottleneck
+LARGEST_PACKET = 65 * 1024
 
 CLONE_NEWNET = 0x40000000
-TUNSETIFF, IFF_TUN, IFF_NO_PI = 0x400454CA, 0x0001, 0x1000
+TUNSETIFF, IFF_TUN, IFF_NO_PI, IFF_VNET_HDR = 0x400454CA, 0x0001, 0x1000, 0x4000
+TUNSETOFFLOAD, TUN_F_CSUM, TUN_F_TSO4 = 0x400454D0, 0x01, 0x02
 
 
 def make_end(address: str) -> tuple[int, int]:
@@ -31,8 +32,11 @@ def make_end(address: str) -> tuple[int, int]:
     if ctypes.CDLL(None, use_errno=True).unshare(CLONE_NEWNET) != 0:
         sys.exit(f"cannot make a network namespace: {os.strerror(ctypes.get_errno())}")
     device = os.open("/dev/net/tun", os.O_RDWR | os.O_NONBLOCK)
-    fcntl.ioctl(device, TUNSETIFF, struct.pack("16sH22x", b"wire", IFF_TUN | IFF_NO_PI))
-    commands = f"address add {address}/24 dev wire\nlink set wire up mtu {MTU} txqueuelen 4096\n"
+    flags = IFF_TUN | IFF_NO_PI | IFF_VNET_HDR
+    fcntl.ioctl(device, TUNSETIFF, struct.pack("16sH22x", b"wire", flags))
+    # Segments of Ethernet's size cross in bundles, as on veth, so the relay is no bottleneck.
+    fcntl.ioctl(device, TUNSETOFFLOAD, TUN_F_CSUM | TUN_F_TSO4)
+    commands = f"address add {address}/24 dev wire\nlink set wire up txqueuelen 4096\n"
     subprocess.run(["ip", "-batch", "-"], input=commands, text=True, check=True)
     return os.open("/proc/self/ns/net", os.O_RDONLY), device
 
@@ -53,7 +57,7 @@ class Wire:
     def _take(self, device: int) -> None:
         with contextlib.suppress(BlockingIOError):
             for _ in range(16):
-                packet = os.read(device, MTU)
+                packet = os.read(device, LARGEST_PACKET)
                 if not self.is_cut:
                     due = time.monotonic() + self._delay
                     self._in_flight.append((due, self._other[device], packet))

@@ -54,7 +54,7 @@ def weir_server(bench: Bench) -> Command:
 
 def download(bench: Bench, server: Command, client: str, workload: str) -> Figures:
     """One run, long enough for slow start not to dominate it."""
-    arguments = ["--connect", URL, "--workload", workload, "--seconds", str(2 * bench.seconds)]
+    arguments = ["--connect", URL, "--workload", workload, "--seconds", str(3 * bench.seconds)]
     with new_network() as network, serving(network, server):
         return figures([*network.at_client, bench.program(client), *arguments])
 

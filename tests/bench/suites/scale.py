@@ -8,6 +8,7 @@ import contest
 from harness import Bench, Failure, Figures, Table
 from processes import cpu_seconds, next_line, output_of, resident_mib, running
 
+KEEPALIVE_SECONDS = 5
 CROWDS = {
     "ipc connections": (10_000, 1),
     "tcp connections": (10_000, 1),
@@ -25,10 +26,11 @@ def hold(bench: Bench, link: str, connections: int, streams: int) -> Figures:
     with contest.serving(pair) as server, running(command) as client:
         next_line(client, 120)
         opened, spent = time.monotonic(), cpu_seconds(server)
-        time.sleep(bench.seconds)
+        held = KEEPALIVE_SECONDS if connections > 1 else 0.1
+        time.sleep(held)
         got = {
             "seconds": opened - began,
-            "idle": (cpu_seconds(server) - spent) / bench.seconds * 100,
+            "idle": (cpu_seconds(server) - spent) / held * 100,
             "server": resident_mib(server),
             "client": resident_mib(client),
         }
