@@ -52,7 +52,8 @@ static weir_mono *compare(void *state, weir_http_exchange *exchange)
     *inquiry = (struct inquiry){state, weir_http_parameter(exchange, "symbol")};
 
     weir_flux *each = weir_flux_range(0, WEIR_COUNT(markets));
-    weir_flux *quotes = weir_flux_flat_map_sequential(each, quote_or_missing, inquiry);
+    weir_flux *quotes =
+        weir_flux_flat_map_sequential(each, quote_or_missing, inquiry, WEIR_COUNT(markets));
     return gateway_comparison_collect_quotes(quotes, &GATEWAY_COMPARISON());
 }
 

@@ -1,11 +1,10 @@
 #include "fetch/request.h"
 
 #include "core/trace.h"
+#include "http/syntax.h"
 
 #include <weir/operators.h>
 #include <weir/threads.h>
-
-#include <ctype.h>
 
 enum {
     MOST_REDIRECTS = 10
@@ -13,28 +12,21 @@ enum {
 
 /* ---- Checking and copying ---- */
 
-static bool is_token(const char *text)
-{
-    const char *at = text;
-    while (isalnum((unsigned char)*at) || (*at && strchr("!#$%&'*+-.^_`|~", *at)))
-        at++;
-    return at > text && !*at;
-}
-
 static weir_error *check(const weir_fetch *request)
 {
     if (!request->url)
         return weir_error_new(WEIR_INVALID_ARGUMENT, "an HTTP request needs a URL");
-    if (request->method && !is_token(request->method))
+    if (request->method && !weir_http_is_token(request->method))
         return weir_error_new(WEIR_INVALID_ARGUMENT, "\"%s\" is no HTTP method", request->method);
     if (request->stream && request->content.size)
         return weir_error_new(WEIR_INVALID_ARGUMENT, "give `content` or `stream`, not both");
     for (const char *const *pair = request->headers; pair && *pair; pair += 2) {
-        if (!is_token(pair[0]))
+        if (!weir_http_is_token(pair[0]))
             return weir_error_new(WEIR_INVALID_ARGUMENT, "\"%s\" is no header's name", pair[0]);
-        if (!pair[1] || strpbrk(pair[1], "\r\n"))
+        if (!pair[1] || !weir_http_is_value(pair[1]))
             return weir_error_new(WEIR_INVALID_ARGUMENT, "the header %s has %s", pair[0],
-                                  pair[1] ? "a line break in its value" : "no value");
+                                  pair[1] ? "a line break or another control character"
+                                          : "no value");
     }
     return NULL;
 }
