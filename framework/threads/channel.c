@@ -46,7 +46,7 @@ void weir_channel_end(weir_channel *channel, weir_error *error)
 void weir_channel_advance(weir_channel *channel)
 {
     weir_value *link = channel->reader.link;
-    enter_segment(&channel->reader, weir_as_pointer(*link));
+    enter_segment(&channel->reader, (weir_value *)link->as.object);
     free_segment(channel, link);
 }
 
