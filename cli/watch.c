@@ -223,29 +223,24 @@ static bool rebuild(struct watcher *self, const char *changed)
 
 /* ---- The process ---- */
 
-static weir_flux *ask_for_status(void *context, weir_client *supervisor)
+static bool supervisor_listens(const weir_manifest *manifest)
 {
-    weir_mono *status = weir_deploy_supervisor_status(
-        weir_deploy_supervisor_from_client(supervisor), &WEIR_DEPLOY_STATUS_REQUEST());
-    return weir_mono_as_flux(status);
+    char *url = NULL;
+    weir_error *error = weir_home_find_supervisor(manifest->path, &url);
+    bool listens = !error && access(url + strlen("ipc://"), F_OK) == 0;
+
+    weir_error_unref(error);
+    weir_free(url);
+    return listens;
 }
 
-static void note_what_runs(void *context, weir_value status)
-{
-    struct watcher *self = context;
-    for (size_t i = 0; i < self->manifest->service_count; i++)
-        self->running[i] = weir_service_fingerprint(&self->manifest->services[i]);
-}
-
-/* The supervisor answers once its own first build is over. */
+/* The supervisor listens once its own first build is over. */
 static void await_supervisor(struct watcher *self)
 {
-    for (weir_error *error;
-         (error = weir_cli_ask(self->invocation,
-                               (weir_cli_request){ask_for_status, note_what_runs, self}));) {
-        weir_error_unref(error);
+    while (!supervisor_listens(self->manifest))
         usleep(20 * 1000);
-    }
+    for (size_t i = 0; i < self->manifest->service_count; i++)
+        self->running[i] = weir_service_fingerprint(&self->manifest->services[i]);
 }
 
 static _Noreturn void run(const weir_invocation *invocation, const weir_manifest *manifest,
