@@ -130,6 +130,40 @@ TEST(a_cached_mono_expires_and_forgets_a_failure)
     weir_flux_unref(cached);
 }
 
+TEST(a_shared_mono_serves_those_who_ask_while_it_runs)
+{
+    weir_flux *shared =
+        weir_mono_as_flux(weir_mono_share(weir_flux_as_mono(manual_source()), root()));
+    weir_probe *first = join(shared);
+    emit(7);
+    weir_probe *second = join(shared);
+    finish(NULL);
+    leave(first, "7 complete");
+    leave(second, "7 complete");
+    ck_assert_int_eq(manual.starts, 1);
+
+    leave(join(shared), "");
+    ck_assert_int_eq(manual.starts, 2);
+    weir_flux_unref(shared);
+}
+
+TEST(replay_runs_with_no_subscriber_once_connected_and_again_when_connected_after_its_end)
+{
+    weir_connectable *replayed = weir_flux_replay(manual_source(), root(), 2);
+    weir_flux *flux = weir_connectable_flux(replayed);
+
+    for (int run = 0; run < 2; run++) {
+        weir_connect(replayed);
+        weir_clock_advance(loop, 0);
+        for (int i = 1; i <= 3; i++)
+            emit(10 * run + i);
+        finish(NULL);
+        leave(join(flux), run ? "12 13 complete" : "2 3 complete");
+    }
+    weir_connectable_unref(replayed);
+    weir_flux_unref(flux);
+}
+
 TEST(publish_waits_to_be_connected_and_can_be_disconnected)
 {
     weir_connectable *published = weir_flux_publish(manual_source(), root());

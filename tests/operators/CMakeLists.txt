@@ -6,7 +6,7 @@ set_target_properties(replay-vectors PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJE
 add_test(NAME operators.vectors
     COMMAND replay-vectors ${CMAKE_CURRENT_SOURCE_DIR}/vectors/operators.jsonl)
 
-add_library(operator_subjects STATIC subjects.c witness.c)
+add_library(operator_subjects STATIC subjects.c hot_subjects.c witness.c)
 target_link_libraries(operator_subjects PUBLIC test_support)
 weir_generate(operator_subjects PROTOS parcel.proto)
 

@@ -138,6 +138,7 @@ static void subscribe(weir_flux *source)
 
 static void let_it_run(void)
 {
+    weir_clock_advance(loop, 0); /* a hot source starts, and sets its timers, in a later task */
     for (int i = 0; i < 20000 && !trial.released && weir_clock_pending_timers(loop); i++)
         weir_clock_advance(loop, WEIR_MS(1));
     weir_clock_advance(loop, 0);

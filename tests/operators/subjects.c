@@ -1,4 +1,5 @@
 #include "subjects.h"
+#include "hot_subjects.h"
 
 /* ---- Callbacks. Each reads its arguments, and lets the suite meddle. ---- */
 
@@ -212,6 +213,7 @@ static weir_flux *later(int ms)
 
 /* clang-format off */
 #define SUBJECTS(X) \
+    HOT_SUBJECTS(X) \
     X(just, SOURCE, instead(S, weir_flux_just(VALUE))) \
     X(from_array, SOURCE, instead(S, weir_flux_of(VALUE, VALUE, VALUE))) \
     X(range, 0, S) \
