@@ -8,6 +8,7 @@
 #include "core/error.h"
 #include "loop/poller.h"
 #include "loop/polling.h"
+#include "loop/stopwatch.h"
 #include "loop/task.h"
 #include "loop/timer.h"
 
@@ -46,6 +47,7 @@ struct weir_loop {
      * lasts as long as the process. */
     _Atomic(const char *) activity;
     _Atomic uint32_t pulse; /* odd during a turn */
+    weir_stopwatch busy;    /* runs unless the loop sleeps, or polls and finds nothing */
 
     uv_loop_t *uv;
     uv_loop_t own_uv;
@@ -76,6 +78,12 @@ struct weir_loop {
 };
 
 extern WEIR_THREAD_LOCAL weir_loop *weir_current_loop;
+
+/* The real clock, even on a loop whose own is virtual. */
+static inline weir_time weir_real_now(void)
+{
+    return (weir_time)uv_hrtime();
+}
 
 /* Whether the calling thread is the loop's. Any thread. */
 static inline bool weir_loop_is_mine(const weir_loop *loop)
@@ -123,6 +131,8 @@ static inline void weir_loop_enter(weir_loop *loop)
         weir_current_loop = loop;
         weir_disown_raised();
     }
+    if (WEIR_UNLIKELY(!weir_stopwatch_is_running(&loop->busy)))
+        weir_stopwatch_start(&loop->busy, weir_real_now());
 }
 
 void weir_loop_update_liveness(weir_loop *loop);
@@ -136,12 +146,6 @@ static inline void weir_loop_leave(weir_loop *loop)
             weir_loop_update_liveness(loop);
     }
     loop->entered--;
-}
-
-/* The real clock, even on a loop whose own is virtual. */
-static inline weir_time weir_real_now(void)
-{
-    return (weir_time)uv_hrtime();
 }
 
 /* ---- Between the files of this folder ---- */

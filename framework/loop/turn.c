@@ -9,6 +9,9 @@
 /* A reply from another core often comes sooner than a yield would return. */
 #define SPIN_BEFORE_YIELDING WEIR_US(2)
 
+/* A turn that is shorter, and meets no traffic, has only looked for work. */
+#define EMPTY_TURN WEIR_US(10)
+
 enum {
     TASKS_PER_CLOCK_READING = 8
 };
@@ -82,6 +85,7 @@ static bool work(weir_loop *loop)
     weir_time now = weir_real_now();
 
     for (weir_time until = now + TIME_SLICE; now < until;) {
+        weir_time began = now;
         bool busy = weir_loop_turn(loop, now);
         bool saw_traffic = loop->saw_traffic;
         if (saw_traffic)
@@ -97,7 +101,9 @@ static bool work(weir_loop *loop)
             weir_loop_park(loop);
             return !has_work(loop) && !loop->pollers && !run_is_over(loop, now);
         }
+        weir_time idle_from = !saw_traffic && now - began < EMPTY_TURN ? began : now;
         now = wait_a_moment(loop, now);
+        weir_stopwatch_deduct(&loop->busy, now - idle_from);
     }
     return false;
 }
@@ -133,6 +139,7 @@ void weir_loop_on_prepare(uv_prepare_t *prepare)
     if (work(loop) && weir_inbox_fall_asleep(loop)) {
         uv_idle_stop(&loop->stay_awake);
         set_alarm(loop);
+        weir_stopwatch_stop(&loop->busy, weir_real_now());
     } else {
         uv_idle_start(&loop->stay_awake, on_idle);
     }

@@ -184,10 +184,17 @@ static weir_buffer *begin_lone(weir_buffer *out, const char *name, const char *t
 
 static void write_process(weir_buffer *out, const Weir__MetricsReport *report)
 {
+    double busy = 0;
+    for (size_t i = 0; i < report->n_busy_seconds; i++)
+        busy += report->busy_seconds[i];
+
     write_seconds(begin_lone(out, "weir_uptime_seconds", "gauge", "Time since the process began."),
                   report->uptime_seconds);
     write_seconds(begin_lone(out, "weir_cpu_seconds_total", "counter", "CPU time of the process."),
                   report->cpu_seconds);
+    write_seconds(
+        begin_lone(out, "weir_busy_seconds_total", "counter", "Time in which instances had work."),
+        busy);
     write_count(begin_lone(out, "weir_resident_bytes", "gauge", "Memory that the process holds."),
                 report->resident_bytes);
     write_count(begin_lone(out, "weir_instances", "gauge", "Instances of the service."),

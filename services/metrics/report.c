@@ -1,5 +1,6 @@
 /* Sums the meters into a weir.MetricsReport. */
 #include "host/lifeline.h"
+#include "loop/loop.h"
 #include "metrics/registry.h"
 #include "weir/metrics.weir.h"
 
@@ -96,12 +97,26 @@ static void append(Weir__MethodMetrics ***list, size_t *count, Weir__MethodMetri
     (*list)[(*count)++] = message;
 }
 
+static void add_loops(Weir__MetricsReport *report, const weir_series *series)
+{
+    for (const weir_meter *meter = series->meters; meter; meter = meter->next) {
+        if (!meter->loop)
+            continue;
+        weir_time busy = weir_stopwatch_read(&meter->loop->busy, weir_real_now());
+        report->busy_seconds =
+            weir_realloc(report->busy_seconds, (report->n_busy_seconds + 1) * sizeof(double));
+        report->busy_seconds[report->n_busy_seconds++] = (double)busy / WEIR_SECONDS(1);
+    }
+}
+
 static void add_series(void *context, const weir_series *series)
 {
     Weir__MetricsReport *report = context;
 
     if (strncmp(series->method, "weir.", strlen("weir.")) == 0)
         return;
+    if (strcmp(series->method, "unknown") == 0) /* which every instance has a meter for */
+        add_loops(report, series);
     if (series->target)
         append(&report->edges, &report->n_edges, summarise(series));
     else
@@ -142,5 +157,6 @@ weir_value weir_metrics_report(void)
     weir_value kept = weir_keep(weir_message(&report));
     free_list(report.methods, report.n_methods);
     free_list(report.edges, report.n_edges);
+    weir_free(report.busy_seconds);
     return kept;
 }
