@@ -32,6 +32,23 @@ const char *weir_cli_option(const weir_invocation *invocation, const char *name)
     return values->count ? values->items[values->count - 1] : NULL;
 }
 
+const char *weir_cli_token(const weir_invocation *invocation)
+{
+    const char *token = weir_cli_option(invocation, "token");
+    token = token ? token : getenv("WEIR_TOKEN");
+    return token && *token ? token : NULL;
+}
+
+bool weir_cli_parse_seconds(const char *text, weir_time *time)
+{
+    char *unit;
+    double seconds = strtod(text, &unit);
+    if (!(seconds >= 0.001 && seconds <= 1e9) || (*unit && strcmp(unit, "s") != 0))
+        return false;
+    *time = WEIR_SECONDS(seconds);
+    return true;
+}
+
 bool weir_cli_parse_count(const char *text, uint32_t *count)
 {
     char *end = NULL;

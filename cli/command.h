@@ -68,6 +68,12 @@ const weir_words *weir_cli_values(const weir_invocation *invocation, const char 
 /* Reads a whole number from 0 to UINT32_MAX. False if `text` is anything else. */
 bool weir_cli_parse_count(const char *text, uint32_t *count);
 
+/* Reads a number of seconds, with or without an "s", from a millisecond up. */
+bool weir_cli_parse_seconds(const char *text, weir_time *time);
+
+/* The value of --token, or else of WEIR_TOKEN; NULL if that is empty or missing. */
+const char *weir_cli_token(const weir_invocation *invocation);
+
 /* Prints a mistake in the arguments, with the usage, and gives WEIR_EXIT_MISTAKE. */
 int weir_cli_mistake(const weir_invocation *invocation, const char *format, ...) WEIR_PRINTF(2, 3);
 

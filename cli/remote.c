@@ -37,12 +37,11 @@ static weir_flux *with_options(void *context, const weir_method *method, weir_fl
 {
     const weir_cli_remote *self = context;
     const weir_words *headers = weir_cli_values(self->invocation, "header");
-    const char *token = weir_cli_option(self->invocation, "token");
-    token = token ? token : getenv("WEIR_TOKEN");
+    const char *token = weir_cli_token(self->invocation);
 
     for (size_t i = 0; i < headers->count; i++)
         call = with_header(call, headers->items[i]);
-    if (token && *token)
+    if (token)
         call = weir_flux_with_bearer(call, token);
     return self->timeout ? weir_flux_with_deadline(call, self->timeout) : call;
 }
@@ -57,13 +56,8 @@ static int check_options(weir_cli_remote *self)
                                     headers->items[i]);
     }
     const char *timeout = weir_cli_option(self->invocation, "timeout");
-    if (!timeout)
-        return WEIR_EXIT_OK;
-    char *unit;
-    double seconds = strtod(timeout, &unit);
-    if (!(seconds >= 0.001 && seconds <= 1e9) || (*unit && strcmp(unit, "s") != 0))
+    if (timeout && !weir_cli_parse_seconds(timeout, &self->timeout))
         return weir_cli_mistake(self->invocation, "--timeout needs seconds, not \"%s\"", timeout);
-    self->timeout = WEIR_SECONDS(seconds);
     return WEIR_EXIT_OK;
 }
 
