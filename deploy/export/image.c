@@ -12,10 +12,12 @@ static const char preamble[] =
     "# It packs programs that are already built, so BASE must be the system that built them.\n"
     "ARG BASE=debian:12-slim\n"
     "FROM ${BASE}\n"
+    "# Any further libraries that they load.\n"
+    "ARG PACKAGES=\n"
     "RUN apt-get update \\\n"
     " && apt-get install -y --no-install-recommends ca-certificates libnng1 libuv1 libssl3 \\\n"
     "    libmicrohttpd12 libwslay1 \\\n"
-    "        libprotobuf-c1 libjansson4 libmicrohttpd12 libwslay1 libcurl4 \\\n"
+    "        libprotobuf-c1 libjansson4 libmicrohttpd12 libwslay1 libcurl4 ${PACKAGES} \\\n"
     " && rm -rf /var/lib/apt/lists/*\n"
     "COPY --chown=" WEIR_POD_USER ":" WEIR_POD_USER " . /app\n";
 

@@ -68,6 +68,7 @@ TEST(pods_find_each_other_by_dns_and_speak_tls)
     ck_assert_str_eq(value_at("billing", CONTAINER "env.0.value"), "tls://order-book:7000?" MUTUAL);
     ck_assert_str_eq(value_at("web", CONTAINER "env.0.value"), "tls://billing:7100?" MUTUAL);
     ck_assert_str_eq(value_at("web", CONTAINER "args.1"), "https://0.0.0.0:80?" SECRET);
+    ck_assert_str_eq(value_at("web", CONTAINER "args.5"), "http://0.0.0.0:9090?admin");
     ck_assert_str_eq(value_at("web", CONTAINER "image"), "shop:latest");
     ck_assert_str_eq(value_at("web", "spec.template.spec.volumes.1.secret.secretName"), "shop-tls");
     assert_contains(read_file(scratch("out/billing.yaml")), "clusterIP: None");

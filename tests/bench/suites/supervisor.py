@@ -47,7 +47,8 @@ def kill_and_call(bench: Bench, url: str) -> Figures:
     """From SIGKILL until a new connection has its first reply."""
     first_call = by_hand.rsocket_setup() + by_hand.rsocket_request(1, "Echo", by_hand.ORDER)
     with ready(bench, {"a": {"listen": url}}) as (supervisor, manifest):
-        status = subprocess.check_output([bench.program("weir"), "status", "--json", "-f", manifest])
+        weir = bench.program("weir")
+        status = subprocess.check_output([weir, "status", "--json", "--file", manifest])
         pid = json.loads(status)["services"][0]["processes"][0]["pid"]
 
         began = time.monotonic()

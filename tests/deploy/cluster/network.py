@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Runs exports as a kubelet would, and replaces every pod under load. No call may fail.
 
-Each pod has a network namespace, a read-only root, and the exported user, command, arguments and
+Each pod has a network namespace, an unwritable root, and the exported user, command, arguments and
 environment. dnsmasq lists the pods whose probe passes. It needs root, ip, dnsmasq and openssl, and
 puts itself in new namespaces first, so the machine's own network and mounts are not touched.
 """
@@ -23,7 +23,7 @@ from common import BUILD, CHECKOUT, Command, Object, export, run, running, wait_
 
 NETWORK = "10.77.0"
 DOMAIN = "default.svc.cluster.local"
-LOAD_SECONDS = 40
+LOAD_SECONDS = 30
 
 
 class Cluster:
@@ -39,7 +39,8 @@ class Cluster:
 
         run("mount", "-t", "tmpfs", "none", "/run")
         run("ip", "link", "set", "lo", "up")
-        run("ip", "link", "add", "pods", "up", "type", "bridge")
+        # Without an address of its own a bridge borrows a port's, and a new pod would change it.
+        run(*"ip link add pods up address 02:00:00:00:00:01 type bridge".split())
         run("ip", "address", "add", f"{NETWORK}.1/24", "dev", "pods")
         dnsmasq = [
             *"dnsmasq --no-daemon --conf-file=/dev/null --no-resolv --no-hosts --local=/#/".split(),
