@@ -1,6 +1,7 @@
 #include "deployment.h"
 #include "top/screen.h"
 #include "top/views.h"
+#include "top/web.h"
 
 #include <weir/operators.h>
 
@@ -13,7 +14,11 @@ struct top {
     weir_time interval;
     bool is_once;
     bool is_json;
-    weir_top_screen *screen; /* or NULL */
+    bool is_web;
+    uint32_t port;
+
+    weir_top_screen *screen; /* at most one of these two is open */
+    weir_top_web *web;
     weir_top_picture *picture;
     weir_error *error;
 };
@@ -58,6 +63,8 @@ static void on_round(void *context, weir_value item)
     weir_top_picture *picture = weir_top_take_picture(weir_scope_new(self->scope), watcher);
     if (self->screen)
         weir_top_show_on_screen(self->screen, picture);
+    else if (self->web)
+        weir_top_show_on_web(self->web, picture);
     else
         print(self, picture);
     if (self->picture)
@@ -93,10 +100,12 @@ static weir_error *begin(struct top *self, const weir_invocation *invocation, co
         invocation->arguments.count > 0
             ? weir_top_watch_urls(self->scope, &invocation->arguments, token, &watcher)
             : weir_top_watch_deployment(self->scope, manifest, token, &watcher);
+    if (!error && self->is_web)
+        error = weir_top_open_web(self->scope, self->port, &self->web);
     if (error)
         return error;
 
-    if (!self->is_once && !self->is_json && has_a_screen())
+    if (!self->is_web && !self->is_once && !self->is_json && has_a_screen())
         self->screen = weir_top_open_screen(self->scope);
     weir_flux *rounds = weir_top_rounds(watcher, self->interval);
     weir_flux_subscribe(
@@ -108,9 +117,17 @@ static weir_error *begin(struct top *self, const weir_invocation *invocation, co
 static int read_options(struct top *self, const weir_invocation *invocation)
 {
     const char *interval = weir_cli_option(invocation, "interval");
+    const char *port = weir_cli_option(invocation, "port");
 
     self->is_once = weir_cli_option(invocation, "once");
     self->is_json = weir_cli_option(invocation, "json");
+    self->is_web = weir_cli_option(invocation, "web");
+    if (self->is_web && (self->is_once || self->is_json))
+        return weir_cli_mistake(invocation, "--web goes with neither --once nor --json");
+    if (port && !self->is_web)
+        return weir_cli_mistake(invocation, "--port is for --web");
+    if (port && (!weir_cli_parse_count(port, &self->port) || self->port > UINT16_MAX))
+        return weir_cli_mistake(invocation, "--port needs 0 to 65535, not \"%s\"", port);
     if (interval && (!weir_cli_parse_seconds(interval, &self->interval) ||
                      self->interval < WEIR_MS(100) || self->interval > WEIR_SECONDS(3600)))
         return weir_cli_mistake(invocation, "--interval needs 0.1 to 3600 seconds, not \"%s\"",
@@ -146,6 +163,8 @@ const weir_command weir_top_command = {
     .options = {WEIR_FILE_OPTION('f'),
                 {"once", 0, NULL, "measure one interval, print it and end"},
                 {"json", 0, NULL, "print a line of JSON for each interval"},
+                {"web", 0, NULL, "serve a page with a graph and plots, on loopback"},
+                {"port", 'p', "PORT", "the page's port [any that is free]"},
                 {"interval", 'i', "SECONDS", "the time between two pictures [1]"},
                 {"token", 0, "TOKEN", "a bearer token [$WEIR_TOKEN]"}},
     .run = top,

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static json_t *number(double figure)
+json_t *weir_top_number(double figure)
 {
     if (!isfinite(figure))
         return json_null();
@@ -18,23 +18,25 @@ static json_t *flow_as_json(const weir_top_flow *flow)
     double held = weir_top_backpressure(flow);
     if (!flow->exists)
         return json_null();
-    return json_pack("{so so so so so}", "items_per_second", number(flow->items_per_second), "open",
-                     number((double)flow->open), "credit", number((double)flow->credit),
-                     "waiting_for_credit", number(held), "waiting_for_producer", number(1 - held));
+    return json_pack("{so so so so so}", "items_per_second",
+                     weir_top_number(flow->items_per_second), "open",
+                     weir_top_number((double)flow->open), "credit",
+                     weir_top_number((double)flow->credit), "waiting_for_credit",
+                     weir_top_number(held), "waiting_for_producer", weir_top_number(1 - held));
 }
 
 static json_t *figures_as_json(const weir_top_traffic *traffic)
 {
     /* clang-format off */
     return json_pack("{so so so so so so so so so so}",
-        "rate", number(weir_top_rate(traffic)),
-        "backpressure", number(weir_top_backpressure(weir_top_main_flow(traffic))),
-        "calls_per_second", number(traffic->calls_per_second),
-        "errors_per_second", number(traffic->errors_per_second),
-        "p50_seconds", number(weir_top_latency(traffic, 0.5)),
-        "p99_seconds", number(weir_top_latency(traffic, 0.99)),
-        "in_progress", number((double)traffic->in_progress),
-        "buffered_bytes", number((double)traffic->buffered_bytes),
+        "rate", weir_top_number(weir_top_rate(traffic)),
+        "backpressure", weir_top_number(weir_top_backpressure(weir_top_main_flow(traffic))),
+        "calls_per_second", weir_top_number(traffic->calls_per_second),
+        "errors_per_second", weir_top_number(traffic->errors_per_second),
+        "p50_seconds", weir_top_number(weir_top_latency(traffic, 0.5)),
+        "p99_seconds", weir_top_number(weir_top_latency(traffic, 0.99)),
+        "in_progress", weir_top_number((double)traffic->in_progress),
+        "buffered_bytes", weir_top_number((double)traffic->buffered_bytes),
         "replies", flow_as_json(&traffic->replies),
         "requests", flow_as_json(&traffic->requests));
     /* clang-format on */
@@ -58,12 +60,12 @@ static json_t *process_as_json(const weir_top_process *process)
     /* clang-format off */
     return json_pack("{si so ss ss? so so so}",
         "replica", (int)process->replica,
-        "pid", number(process->pid ? (double)process->pid : NAN),
+        "pid", weir_top_number(process->pid ? (double)process->pid : NAN),
         "state", process->state,
         "problem", process->problem,
-        "cpu", number(process->cpu),
-        "busy", number(process->busy),
-        "resident_bytes", number(process->resident_bytes));
+        "cpu", weir_top_number(process->cpu),
+        "busy", weir_top_number(process->busy),
+        "resident_bytes", weir_top_number(process->resident_bytes));
     /* clang-format on */
 }
 
@@ -77,8 +79,8 @@ static json_t *service_as_json(const weir_top_service *service)
     for (const weir_top_process *each = service->processes; each; each = each->next)
         json_array_append_new(processes, process_as_json(each));
     return json_pack("{ss ss so so so so so}", "name", service->name, "state", service->state,
-                     "restarts", number(service->restarts), "needs", needs, "processes", processes,
-                     "methods", list_as_json(service->methods), "edges",
+                     "restarts", weir_top_number(service->restarts), "needs", needs, "processes",
+                     processes, "methods", list_as_json(service->methods), "edges",
                      list_as_json(service->edges));
 }
 
@@ -91,7 +93,7 @@ static json_t *verdict_as_json(const weir_top_verdict *verdict)
     return json_pack("{ss ss? so ss?}",
         "cause", verdict->cause,
         "service", is_consumer ? NULL : verdict->service,
-        "replica", number(verdict->replica ? (double)verdict->replica : NAN),
+        "replica", weir_top_number(verdict->replica ? (double)verdict->replica : NAN),
         "consumer_of", is_consumer ? verdict->service : NULL);
     /* clang-format on */
 }
@@ -102,7 +104,7 @@ json_t *weir_top_as_json(const weir_top_picture *picture)
 
     for (const weir_top_service *each = picture->services; each; each = each->next)
         json_array_append_new(services, service_as_json(each));
-    return json_pack("{so ss so so}", "time_ms", number(round(picture->time * 1000)), "sentence",
+    return json_pack("{sI ss so so}", "time_ms", (json_int_t)picture->time_ms, "sentence",
                      picture->verdict.sentence, "bottleneck", verdict_as_json(&picture->verdict),
                      "services", services);
 }

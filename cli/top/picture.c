@@ -279,7 +279,7 @@ weir_top_picture *weir_top_take_picture(weir_scope *scope, const weir_top_watche
     struct timespec now;
 
     clock_gettime(CLOCK_REALTIME, &now);
-    *picture = (weir_top_picture){scope, (double)now.tv_sec + (double)now.tv_nsec / 1e9};
+    *picture = (weir_top_picture){scope, now.tv_sec * 1000 + now.tv_nsec / WEIR_MS(1)};
     if (watcher->supervisor) {
         const Weir__Deploy__Deployment *status = weir_deploy_as_deployment(watcher->deployment);
         for (size_t i = 0; i < status->n_services; i++)

@@ -43,7 +43,7 @@ typedef struct weir_top_verdict {
 
 typedef struct weir_top_picture {
     weir_scope *scope;
-    double time; /* in seconds since 1970 */
+    int64_t time_ms; /* since 1970 */
     weir_top_service *services;
     weir_top_verdict verdict;
 } weir_top_picture;

@@ -171,7 +171,7 @@ static void put_calls(const struct page *page)
          service = service->next) {
         if (!service->methods && !service->edges)
             continue;
-        put(page, style_of(page, service), 0, service->name);
+        put_name(page, style_of(page, service), service->name);
         end_line(page);
         for (const weir_top_traffic *each = service->methods; each; each = each->next)
             put_traffic(page, weir_scope_format(scope, "  %s", weir_top_short_name(each->method)),

@@ -1,0 +1,10 @@
+# Joins the files of page/ into one page, and writes its bytes as top_page.inc, for web.c.
+set(folder ${CMAKE_CURRENT_LIST_DIR}/page)
+foreach(file index.html style.css common.js graph.js plots.js main.js)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${folder}/${file})
+    file(READ ${folder}/${file} ${file})
+endforeach()
+string(CONFIGURE "${index.html}" page @ONLY)
+string(HEX "${page}" page)
+string(REGEX REPLACE "(..)" "0x\\1," page "${page}")
+file(CONFIGURE OUTPUT top_page.inc CONTENT "${page}\n")
