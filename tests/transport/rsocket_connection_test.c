@@ -27,6 +27,29 @@ TEST(a_client_is_ready_at_the_echo_and_knows_a_weir_server_by_then)
     disconnect();
 }
 
+/* Times the client's next probe, whose echo comes after `delay` and an item of `size` bytes. */
+static weir_time round_trip_after(weir_time delay, size_t size)
+{
+    end_advance(&client, weir_rsocket_deadline(&client.connection) - client.now);
+    client.now += delay;
+    end_send(&server, &server.streams[0].stream, size, false);
+    end_pass(&server, &client);
+    ends_settle(&client, &server);
+    return client.connection.round_trip;
+}
+
+TEST(an_echo_that_waited_behind_data_does_not_lengthen_the_round_trip)
+{
+    ends_connect(&client, &server, defaults);
+    end_request(&client, WEIR_FRAME_REQUEST_STREAM, 9, 0);
+    end_pass(&client, &server);
+    ck_assert_int_eq(round_trip_after(WEIR_MS(4), 1), WEIR_MS(4));
+    ck_assert_int_eq(round_trip_after(WEIR_MS(50), 100000), WEIR_MS(4));
+    ck_assert_int_eq(round_trip_after(WEIR_MS(50), 1), WEIR_MS(5));
+    ck_assert_int_eq(round_trip_after(WEIR_MS(2), 100000), WEIR_MS(2));
+    disconnect();
+}
+
 TEST(only_a_weir_client_hears_of_a_drain)
 {
     ends_connect(&client, &server, defaults);

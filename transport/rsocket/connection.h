@@ -100,6 +100,7 @@ struct weir_rsocket {
     weir_time heard_at;
     weir_time probed_at;
     weir_time round_trip; /* 0 until it is measured */
+    size_t since_probe;   /* bytes received */
 
     size_t held;     /* input that was offered and not consumed */
     size_t skipping; /* what is left of a refused frame */

@@ -138,6 +138,7 @@ size_t weir_rsocket_receive(weir_rsocket *connection, weir_bytes input, weir_tim
         if (step == 0)
             break;
         used += step;
+        connection->since_probe += step;
     }
     connection->held = input.size - used;
     return used;

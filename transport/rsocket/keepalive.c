@@ -6,6 +6,7 @@
 enum {
     POSITION_SIZE = 8, /* a place in the stream of bytes, for resumption; always 0 here */
     STAMP_SIZE = 8,
+    QUIET_SIZE = 32 * 1024,     /* an echo that follows more than this has waited in a queue */
     MAX_URGENT_SIZE = 64 * 1024 /* a peer that reads none of these needs no more */
 };
 
@@ -33,18 +34,21 @@ void weir_rsocket_probe(weir_rsocket *connection)
     uint8_t stamp[STAMP_SIZE];
 
     connection->probed_at = connection->now;
+    connection->since_probe = 0;
     weir_store_long(stamp, (uint64_t)connection->now);
     write_keepalive(connection, WEIR_FLAG_RESPOND, (weir_bytes){stamp, sizeof stamp});
 }
 
-/* An echo that waited behind data says little about the path, so the estimate rises slowly. */
+/* The estimate rises slowly, and not at all for an echo that waited behind data: windows would grow
+ * with it, and so make the next echo later still. */
 static void measure_round_trip(weir_rsocket *connection, weir_bytes echo)
 {
     if (echo.size != STAMP_SIZE || weir_load_long(echo.data) != (uint64_t)connection->probed_at)
         return;
 
     weir_time sample = connection->now - connection->probed_at;
-    weir_time most = connection->round_trip + connection->round_trip / 4;
+    weir_time rise = connection->since_probe <= QUIET_SIZE ? connection->round_trip / 4 : 0;
+    weir_time most = connection->round_trip + rise;
     connection->round_trip = most > 0 && most < sample ? most : sample;
 }
 

@@ -13,7 +13,7 @@ enum {
 };
 
 /* Covers the time that each end takes over a batch, which on one host exceeds the round trip. */
-static const weir_time slack = WEIR_MS(1) / 2;
+static const weir_time least_span = WEIR_US(400);
 
 static double smaller(double a, double b)
 {
@@ -29,7 +29,7 @@ void weir_window_resize(weir_window *window, weir_time now, weir_time round_trip
 {
     double item_size = (double)window->bytes / window->items;
     double rate = window->items / larger((double)(now - window->since), 1);
-    double size = rate * (double)(ROUND_TRIPS * round_trip + slack);
+    double size = rate * larger((double)(ROUND_TRIPS * round_trip), (double)least_span);
 
     size = larger(size, smaller(FLOOR_ITEMS, FLOOR_BYTES / item_size));
     size = smaller(size, smaller((double)window->size * MAX_GROWTH, CEILING_BYTES / item_size));
