@@ -16,7 +16,7 @@ static void deploy(void)
     const char *url = text("ipc://%s", scratch("aggregator"));
 
     run(0,
-        "sed -e 's|tcp://127.0.0.1:7410|%s|; s|\\./|" PROGRAMS "|' " PROGRAMS
+        "sed -e 's|tcp://127.0.0.1:7420|%s|; s|\\./|" PROGRAMS "|' " PROGRAMS
         "weir.yaml >weir.yaml",
         url);
     supervisor = start("WEIR_LOG=debug " BIN_DIR "/weir up");
