@@ -22,3 +22,13 @@ size_t weir_utf8_length(const char *at, const char *end)
     bool surrogate = point >= 0xd800 && point <= 0xdfff;
     return point < least[length] || point > 0x10ffff || surrogate ? 0 : length;
 }
+
+size_t weir_utf8_prefix(const char *text, size_t size)
+{
+    size_t valid = 0;
+
+    for (size_t length = 1; valid < size && length > 0; valid += length)
+        length =
+            (unsigned char)text[valid] < 0x80 ? 1 : weir_utf8_length(text + valid, text + size);
+    return valid;
+}

@@ -85,6 +85,7 @@ static const listener_kind http = {open_http, close_http};
 static const listener_kind *const kinds[] = {
     [WEIR_SCHEME_IPC] = &links, [WEIR_SCHEME_SHM] = &links, [WEIR_SCHEME_TCP] = &links,
     [WEIR_SCHEME_TLS] = &links, [WEIR_SCHEME_HTTP] = &http, [WEIR_SCHEME_HTTPS] = &http,
+    [WEIR_SCHEME_WS] = &links,  [WEIR_SCHEME_WSS] = &links,
 };
 
 static weir_error *open_address(weir_host *host, struct weir_listening *address)
@@ -100,11 +101,8 @@ static weir_error *open_address(weir_host *host, struct weir_listening *address)
     parsed->plaintext = parsed->plaintext || (host->plaintext && parsed->host);
     char *url = weir_url_format(parsed);
 
-    address->kind = parsed->scheme < WEIR_COUNT(kinds) ? kinds[parsed->scheme] : NULL;
-    if (address->kind)
-        error = address->kind->open(host, url, &address->listener, &address->bound);
-    else
-        error = weir_error_new(WEIR_UNIMPLEMENTED, "cannot listen on %s: no such server", url);
+    address->kind = kinds[parsed->scheme];
+    error = address->kind->open(host, url, &address->listener, &address->bound);
     weir_free(url);
     weir_url_free(parsed);
     return error;

@@ -42,6 +42,8 @@ weir_flux *site_items(struct site *self, const Site__Count *count)
 {
     struct cursor cursor = {self, *count, 0};
 
+    if (self->upstream)
+        return site_site_download(self->upstream, count);
     self->tally.open++;
     return weir_flux_do_finally(WEIR_GENERATE(cursor, make_item), close_stream, self);
 }
@@ -56,11 +58,6 @@ static weir_mono *echo(void *state, weir_call *call, const Site__Item *request)
 static weir_flux *download(void *state, weir_call *call, const Site__Count *request)
 {
     return site_items(state, request);
-}
-
-static weir_flux *relay(void *state, weir_call *call, const Site__Count *request)
-{
-    return site_site_download(((struct site *)state)->upstream, request);
 }
 
 static void to_count(void *context, weir_value item, weir_sink *out)
@@ -137,7 +134,7 @@ static weir_mono *start(void *state, weir_scope *scope)
     self->tally = SITE_TALLY();
     if (upstream)
         self->upstream = site_site_connect(scope, upstream);
-    return weir_config("never_ready", NULL) ? weir_mono_never() : NULL;
+    return NULL;
 }
 
 static int64_t setting(const char *key)
@@ -190,9 +187,9 @@ int main(int argc, char **argv)
         .state_size = sizeof(struct site),
         .start = start,
         .endpoints = {SITE_SITE_ENDPOINTS(.echo = echo, .download = download, .upload = upload,
-                                          .chat = chat, .note = note, .relay = relay,
-                                          .fail = fail_call, .wait = wait_and_echo,
-                                          .describe = describe, .get_tally = get_tally)},
+                                          .chat = chat, .note = note, .fail = fail_call,
+                                          .wait = wait_and_echo, .describe = describe,
+                                          .get_tally = get_tally)},
         .interceptors = {{.admit = check_token}},
         .limits = {.message_bytes = (size_t)setting("bytes"),
                    .connections = (size_t)setting("connections"),

@@ -10,7 +10,7 @@ struct site {
     Site__Tally tally;
 };
 
-/* Items, counted in the tally. */
+/* Items from upstream, or else its own, which are counted in the tally. */
 weir_flux *site_items(struct site *self, const Site__Count *count);
 
 void site_add_routes(weir_http_route *routes);

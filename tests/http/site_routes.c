@@ -15,7 +15,7 @@ static weir_flux *items(struct site *self, weir_http_exchange *exchange)
         SITE_COUNT(.n = (int32_t)number(exchange, "n"), .bytes = (int32_t)number(exchange, "bytes"),
                    .fail_at = (int32_t)number(exchange, "fail_at"));
 
-    return self->upstream ? site_site_relay(self->upstream, &count) : site_items(self, &count);
+    return site_items(self, &count);
 }
 
 static weir_mono *greet(void *context, weir_http_exchange *exchange)
@@ -119,13 +119,37 @@ static weir_mono *send_event(void *context, weir_http_exchange *exchange)
         exchange, event.data ? weir_flux_just(weir_http_event_value(&event)) : weir_flux_never());
 }
 
+/* ---- WebSockets ---- */
+
+static weir_mono *echo_messages(void *context, weir_http_exchange *exchange)
+{
+    weir_flux *input = weir_websocket_receive(exchange);
+    weir_time delay = WEIR_MS(number(exchange, "after"));
+
+    return weir_websocket_accept(exchange, weir_flux_delay_subscription(input, delay));
+}
+
+static weir_mono *send_messages(void *context, weir_http_exchange *exchange)
+{
+    return weir_websocket_accept(exchange, items(context, exchange));
+}
+
 void site_add_routes(weir_http_route *routes)
 {
     static const weir_http_route all[] = {
-        {"GET /greet/{name}", greet}, {"/files/{rest...}", get_rest}, {"GET /header", set_header},
-        {"/wait", wait_for},          {"GET /tally", get_tally},      {"POST /whole", echo_whole},
-        {"/stream", echo_stream},     {"/measure", measure},          {"GET /zeros", send_zeros},
-        {"GET /texts", send_texts},   {"GET /event", send_event},
+        {"GET /greet/{name}", greet},
+        {"/files/{rest...}", get_rest},
+        {"GET /header", set_header},
+        {"/wait", wait_for},
+        {"GET /tally", get_tally},
+        {"POST /whole", echo_whole},
+        {"/stream", echo_stream},
+        {"/measure", measure},
+        {"GET /zeros", send_zeros},
+        {"GET /texts", send_texts},
+        {"GET /event", send_event},
+        {"GET /socket/echo", echo_messages},
+        {"GET /socket/items", send_messages},
     };
     memcpy(routes, all, sizeof all);
 }

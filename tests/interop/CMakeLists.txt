@@ -9,3 +9,8 @@ weir_test(rsocket_js USES trial NEEDS bench-server)
 target_compile_definitions(rsocket_js_test PRIVATE
     NODE_MODULES="${CMAKE_CURRENT_BINARY_DIR}/node_modules")
 set_tests_properties(interop.rsocket_js PROPERTIES FIXTURES_REQUIRED rsocket_js)
+
+weir_test(browser USES site_fixture)
+target_compile_definitions(browser_test PRIVATE
+    NODE_MODULES="${CMAKE_CURRENT_BINARY_DIR}/node_modules")
+set_tests_properties(interop.browser PROPERTIES FIXTURES_REQUIRED rsocket_js)

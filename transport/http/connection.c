@@ -119,7 +119,7 @@ void weir_http_connection_review(weir_http_connection *connection)
         return;
     if (exchange && exchange->direct.blocked)
         events |= UV_WRITABLE;
-    if (exchange && exchange->direct.reads)
+    if (exchange && exchange->direct.active && exchange->direct.reads)
         events |= UV_READABLE;
     watch_for(connection, events);
     if (!connection->lingering)

@@ -11,12 +11,6 @@ enum {
     WRITES_PER_TASK = 8,
 };
 
-static bool has_body(const weir_http_exchange *exchange)
-{
-    return exchange->status != 204 && exchange->status != 304 &&
-           strcmp(exchange->method, "HEAD") != 0;
-}
-
 static void write_head(weir_http_exchange *exchange)
 {
     weir_http_direct *direct = &exchange->direct;
@@ -26,7 +20,7 @@ static void write_head(weir_http_exchange *exchange)
     for (const weir_http_line *line = exchange->lines; line; line = line->next)
         weir_buffer_printf(&direct->wire, "%s: %s\r\n", line->field.name, line->field.value);
 
-    direct->ended = !has_body(exchange);
+    direct->ended = !weir_http_output_has_body(exchange);
     if (!direct->ended && !direct->upgraded) {
         direct->chunked = exchange->length == WEIR_HTTP_UNKNOWN_LENGTH && !exchange->is_old;
         if (direct->chunked)
@@ -93,14 +87,13 @@ void weir_http_direct_write(weir_http_exchange *exchange)
         weir_stage_schedule(&exchange->scope.stage);
     else if (!direct->blocked)
         weir_buffer_free(&direct->wire);
-    if (direct->upgraded && !direct->reads) /* it may have been waiting for room */
-        weir_stage_schedule(direct->upgraded);
     weir_http_connection_review(exchange->connection);
 }
 
 void weir_http_direct_ready(weir_http_exchange *exchange, int events)
 {
-    if (events & UV_READABLE && exchange->direct.reads)
+    exchange->direct.readable = events & UV_READABLE;
+    if (exchange->direct.readable && !exchange->scope.stage.ended)
         exchange->direct.upgraded->kind->pump(exchange->direct.upgraded);
     if (events & UV_WRITABLE) {
         exchange->direct.blocked = false;

@@ -12,13 +12,23 @@ static weir_http_exchange *exchange_of(weir_stage *stage)
 
 /* ---- Choosing who writes the response ---- */
 
+/* The library would end a chunked body even where there must be none, as after HEAD. */
+static bool suits_library(const weir_http_exchange *self)
+{
+    bool is_chunked = self->framing && self->length == WEIR_HTTP_UNKNOWN_LENGTH;
+    return !self->direct.upgraded && !(is_chunked && !weir_http_output_has_body(self));
+}
+
 /* The library cannot respond during an upload. A small one is worth waiting for. */
 static bool must_overtake(const weir_http_exchange *self)
 {
     const weir_http_input *input = &self->input;
 
-    return self->state != WEIR_HTTP_PENDING && !self->begun && !input->received &&
-           !input->held_back &&
+    if (self->state == WEIR_HTTP_PENDING || self->begun)
+        return false;
+    if (!suits_library(self))
+        return true;
+    return !input->received && !input->held_back &&
            (input->length == WEIR_HTTP_UNKNOWN_LENGTH || input->length > WEIR_HTTP_SMALL_BODY);
 }
 
@@ -46,7 +56,7 @@ void weir_http_exchange_conclude(weir_http_exchange *exchange)
         exchange->input.received = true;
         weir_http_input_serve(&exchange->input.outlet);
     }
-    if (exchange->state == WEIR_HTTP_PENDING || exchange->direct.active)
+    if (exchange->state == WEIR_HTTP_PENDING || exchange->direct.active || !suits_library(exchange))
         weir_http_connection_suspend(exchange->connection);
     else
         weir_http_output_queue(exchange);
@@ -211,6 +221,7 @@ void weir_http_exchange_begin(weir_http_connection *connection, const char *meth
         return;
     }
     weir_stage_adopt(&self->scope.stage, weir_mono_as_flux(handle(self)), WEIR_UNBOUNDED);
-    if (self->input.held_back && self->state == WEIR_HTTP_COMPLETE && !self->input.outlet.reader)
+    if (self->input.held_back && self->state == WEIR_HTTP_COMPLETE && !self->input.outlet.reader &&
+        suits_library(self))
         weir_http_output_queue(self); /* in place of "100 Continue" */
 }

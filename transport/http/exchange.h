@@ -54,6 +54,7 @@ typedef struct weir_http_direct {
     size_t written;
     bool reads;           /* after an upgrade: whether to pump, when there is input, */
     weir_stage *upgraded; /* this member */
+    bool readable;
 } weir_http_direct;
 
 typedef enum weir_http_state {
@@ -98,6 +99,7 @@ struct weir_http_exchange {
     struct MHD_Response *response; /* a stream's, which the library owns */
     weir_code late_code;
     weir_http_direct direct;
+    struct weir_websocket *websocket; /* in this scope's memory, or NULL */
 };
 
 typedef struct weir_http_line {
@@ -112,7 +114,8 @@ void weir_http_exchange_begin(weir_http_connection *connection, const char *meth
                               const char *version);
 void weir_http_exchange_conclude(weir_http_exchange *exchange);
 
-/* Cancels the handler's Mono, and goes on as if that had failed. It consumes `error`. */
+/* Cancels the handler's Mono, and goes on as if that had failed. It consumes `error`, which is
+ * NULL for completion. */
 void weir_http_exchange_fail(weir_http_exchange *exchange, weir_error *error);
 
 /* There is more of the response. */
@@ -157,6 +160,8 @@ const char *weir_http_output_write(weir_buffer *out, weir_value item);
 
 /* Makes an error the response, in place of whatever has been set. */
 void weir_http_output_set_error(weir_http_exchange *exchange, const weir_error *error);
+
+bool weir_http_output_has_body(const weir_http_exchange *exchange);
 
 /* The head is about to leave: completes `lines`, `status` and `length`. */
 void weir_http_output_seal(weir_http_exchange *exchange);

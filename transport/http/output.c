@@ -116,6 +116,12 @@ void weir_http_output_set_error(weir_http_exchange *exchange, const weir_error *
 
 /* ---- Sending ---- */
 
+bool weir_http_output_has_body(const weir_http_exchange *exchange)
+{
+    return exchange->status != 204 && exchange->status != 304 &&
+           strcmp(exchange->method, "HEAD") != 0;
+}
+
 void weir_http_output_seal(weir_http_exchange *exchange)
 {
     exchange->begun = true;

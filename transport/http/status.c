@@ -31,13 +31,10 @@ const char *weir_http_code_name(weir_code code)
 void weir_http_write_error(weir_buffer *out, const weir_error *error)
 {
     char *message = weir_strdup(error->message);
+    size_t size = strlen(message);
 
-    for (char *at = message, *end = at + strlen(at); at < end;) {
-        size_t length = (unsigned char)*at < 0x80 ? 1 : weir_utf8_length(at, end);
-        if (length == 0)
-            *at = '?';
-        at += length;
-    }
+    for (size_t at = 0; (at += weir_utf8_prefix(message + at, size - at)) < size;)
+        message[at] = '?';
     weir_buffer_printf(out, "{\"code\":\"%s\",\"message\":", weir_http_code_name(error->code));
     weir_json_write_string(&(weir_json_writer){.out = out}, message);
     weir_buffer_append(out, "}", 1);

@@ -1,21 +1,36 @@
 #include "link/handshake.h"
 
+#include "http/origin.h"
 #include "link/shm.h"
 #include "link/socket.h"
+#include "websocket/carrier.h"
+
+static weir_error *not_a_link(void)
+{
+    return weir_error_new(WEIR_INVALID_ARGUMENT,
+                          "a link is ipc://, shm://, tcp://, tls://, ws:// or wss://");
+}
 
 weir_error *weir_layering_init(weir_layering *layering, const weir_url *url, bool serving)
 {
-    *layering = (weir_layering){.scheme = url->scheme, .serving = serving};
+    *layering = (weir_layering){.url = url, .serving = serving};
     switch (url->scheme) {
     case WEIR_SCHEME_IPC:
     case WEIR_SCHEME_SHM:
     case WEIR_SCHEME_TCP:
         return NULL;
     case WEIR_SCHEME_TLS:
-    case WEIR_SCHEME_HTTPS: /* under an HTTP listener */
         return weir_tls_new(url, serving, &layering->tls);
+    case WEIR_SCHEME_HTTPS: /* under an HTTP listener */
+        return serving ? weir_tls_new(url, serving, &layering->tls) : not_a_link();
+    case WEIR_SCHEME_WS:
+        return weir_http_check_origins_setting(url);
+    case WEIR_SCHEME_WSS: {
+        weir_error *error = weir_http_check_origins_setting(url);
+        return error ? error : weir_tls_new(url, serving, &layering->tls);
+    }
     default:
-        return weir_error_new(WEIR_INVALID_ARGUMENT, "a link is ipc://, shm://, tcp:// or tls://");
+        return not_a_link();
     }
 }
 
@@ -27,11 +42,15 @@ void weir_layering_free(weir_layering *layering)
 
 static weir_carrier *layer(weir_socket *socket, const weir_layering *layering)
 {
-    if (layering->tls)
-        return weir_tls_carrier_new(socket, layering->tls);
-    if (layering->scheme == WEIR_SCHEME_SHM)
+    weir_scheme scheme = layering->url->scheme;
+
+    if (scheme == WEIR_SCHEME_SHM)
         return weir_shm_carrier_new(socket, layering->serving);
-    return &socket->carrier;
+    weir_carrier *carrier =
+        layering->tls ? weir_tls_carrier_new(socket, layering->tls) : &socket->carrier;
+    if (scheme == WEIR_SCHEME_WS || scheme == WEIR_SCHEME_WSS)
+        return weir_websocket_carrier_new(carrier, layering->url, layering->serving);
+    return carrier;
 }
 
 void weir_handshake_cancel(weir_handshake *handshake)

@@ -9,12 +9,12 @@
 
 /* What goes on top of a stream. The fields are filled by weir_layering_init(). */
 typedef struct weir_layering {
-    weir_scheme scheme;
+    const weir_url *url;
     bool serving;
     weir_tls *tls;
 } weir_layering;
 
-/* Fails if `url` is not that of a link, or its certificates are unusable. */
+/* Borrows `url`. Fails if it is not that of a link, or its certificates are unusable. */
 weir_error *weir_layering_init(weir_layering *layering, const weir_url *url, bool serving);
 void weir_layering_free(weir_layering *layering);
 

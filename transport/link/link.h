@@ -3,6 +3,7 @@
  *     ipc:///path        a Unix socket, private to its user
  *     tcp://host:port    plain TCP
  *     tls://host:port    TLS 1.3 over TCP
+ *     ws://, wss://      a WebSocket, with or without TLS, for whole RSocket frames only
  *     shm:///path        shared-memory rings beside a Unix socket
  *
  * A listener or a dial hands over a link whose handshake is done. Its owner starts it, and in

@@ -34,7 +34,7 @@ static char *url_at(const weir_resolver *self, size_t index)
     weir_url url = *self->url;
 
     if (self->addresses.count > 0) {
-        if (weir_url_is_secure(&url) && !url.name)
+        if ((weir_url_is_secure(&url) || url.scheme == WEIR_SCHEME_WS) && !url.name)
             url.name = url.host;
         url.host = self->addresses.each[index].host;
     }

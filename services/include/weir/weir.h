@@ -27,3 +27,4 @@
 #include <weir/threads.h>
 #include <weir/topic.h>
 #include <weir/watchdog.h>
+#include <weir/websocket.h>
