@@ -49,7 +49,7 @@ static inline void *weir_block_take_zeroed(size_t size, size_t least)
     char *block = weir_block_take(size);
     size_t at = 0;
 
-#pragma GCC unroll 4
+#pragma GCC unroll 8
     for (; at < least; at += WEIR_BLOCK_GRAIN)
         memset(block + at, 0, WEIR_BLOCK_GRAIN);
     for (; at < size; at += WEIR_BLOCK_GRAIN) {

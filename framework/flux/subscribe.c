@@ -1,5 +1,5 @@
 /* The end of a chain, where signals become a user's callbacks. */
-#include "flux/operator.h"
+#include "flux/scope.h"
 
 #include <inttypes.h>
 
@@ -72,7 +72,7 @@ static weir_error *enter(weir_loop *loop)
     return weir_take_raised();
 }
 
-static void leave(weir_loop *loop, weir_error *set_aside)
+static inline void leave(weir_loop *loop, weir_error *set_aside)
 {
     weir_loop_leave(loop);
     if (WEIR_UNLIKELY(set_aside))
@@ -83,9 +83,10 @@ void weir_flux_subscribe(weir_flux *flux, weir_scope *scope, const weir_subscrib
 {
     weir_loop *loop = scope->loop;
     weir_error *set_aside = enter(loop);
-    weir_subscription *self = weir_member_new(&scope->stage, &subscription_operator);
+    weir_subscription *self = (weir_subscription *)weir_scope_draft(&scope->stage, &subscription_operator);
     weir_stage *stage = &self->scope.stage;
 
+    weir_member_enlist(&self->scope);
     if (subscriber)
         self->subscriber = *subscriber;
     if (self->subscriber.subscribe)

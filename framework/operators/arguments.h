@@ -60,6 +60,8 @@ static inline const weir_flux *weir_source_of(const weir_stage *stage)
 /* The recipe of an operator over any number of inputs. */
 typedef struct weir_inputs {
     weir_flux flux;
+    weir_combine_fn combine; /* for zip_with */
+    void *context;
     size_t count;
     weir_flux *sources[];
 } weir_inputs;

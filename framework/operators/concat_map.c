@@ -103,12 +103,19 @@ static const weir_operator serial_operator = {
     .request = serial_request,
 };
 
+/* A Mono has one item at most, so it can be given the subscriber's first request as it is. */
+static const weir_operator mono_operator = {
+    .name = "flat_map",
+    .size = sizeof(struct serial),
+    .next = serial_next,
+    .complete = serial_complete,
+    .request = serial_request,
+};
+
 /* A recipe with `room` bytes after it. */
-static inline struct weir_plain_recipe *serial(weir_flux *source, weir_flux_fn inner, void *context,
-                                               size_t room)
+static inline struct weir_plain_recipe *serial(weir_flux *source, weir_flux_fn inner, void *context, size_t room)
 {
-    struct weir_plain_recipe *recipe =
-        weir_recipe_new(&serial_operator, sizeof *recipe + room, source);
+    struct weir_plain_recipe *recipe = weir_recipe_new(&serial_operator, sizeof *recipe + room, source);
     recipe->arguments.inner = inner;
     recipe->arguments.context = context;
     return recipe;
@@ -124,6 +131,13 @@ weir_flux *weir_flux_switch_map(weir_flux *source, weir_flux_fn inner, void *con
     struct weir_plain_recipe *recipe = serial(source, inner, context, 0);
     recipe->arguments.option = true;
     return &recipe->flux;
+}
+
+weir_flux *weir_mono_flat_map_many(weir_mono *source, weir_flux_fn inner, void *context)
+{
+    weir_flux *recipe = weir_flux_switch_map(weir_mono_as_flux(source), inner, context);
+    recipe->kind = &mono_operator;
+    return recipe;
 }
 
 weir_flux *weir_flux_concat_map_holding(weir_flux *source, weir_flux_fn inner, const void *context,

@@ -16,22 +16,29 @@ static weir_flux *ask(weir_flux *source, const weir_operator *kind, weir_predica
                           (weir_arguments){.test = test, .context = context, .option = decisive});
 }
 
+struct filter {
+    weir_stage stage;
+    weir_value item; /* borrowed; it costs less to put it here than to save registers for it */
+};
+
 static void filter_next(weir_stage *stage, weir_value item)
 {
     const weir_arguments *arguments = weir_arguments_of(stage);
-    bool is_kept = arguments->test(arguments->context, item);
+    struct filter *self = (struct filter *)stage;
 
+    self->item = item;
+    bool is_kept = arguments->test(arguments->context, item);
     if (weir_stage_raised(stage))
         return;
     if (is_kept)
-        weir_stage_emit(stage, item);
+        weir_stage_emit(stage, self->item);
     else
         weir_stage_replenish(stage);
 }
 
 weir_flux *weir_flux_filter(weir_flux *source, weir_predicate_fn keep, void *context)
 {
-    static const weir_operator filter = {.name = "filter", .next = filter_next};
+    static const weir_operator filter = {"filter", sizeof(struct filter), .next = filter_next};
     return ask(source, &filter, keep, context, true);
 }
 

@@ -97,9 +97,14 @@ weir_flux *weir_flux_from_array(const weir_value *items, size_t count)
     return copy_items(items, count);
 }
 
-weir_flux *weir_flux_just(weir_value item)
+WEIR_OUT_OF_LINE static weir_flux *just_object(weir_value item)
 {
     return copy_items(&item, 1);
+}
+
+weir_flux *weir_flux_just(weir_value item)
+{
+    return weir_is_plain(item) ? copy_items(&item, 1) : just_object(item);
 }
 
 weir_flux *weir_flux_empty(void)

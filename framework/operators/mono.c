@@ -30,8 +30,7 @@ weir_mono *weir_mono_defer(weir_mono_defer_fn make, void *context)
     return as_mono(weir_flux_defer((weir_flux_defer_fn)make, context));
 }
 
-weir_mono *weir_mono_using(void *(*acquire)(void *context), weir_mono_defer_fn use,
-                           weir_action_fn release, void *context)
+weir_mono *weir_mono_using(void *(*acquire)(void *context), weir_mono_defer_fn use, weir_action_fn release, void *context)
 {
     return as_mono(weir_flux_using(acquire, (weir_flux_defer_fn)use, release, context));
 }
@@ -54,11 +53,6 @@ weir_mono *weir_mono_filter(weir_mono *source, weir_predicate_fn keep, void *con
 weir_mono *weir_mono_flat_map(weir_mono *source, weir_mono_fn inner, void *context)
 {
     return as_mono(weir_mono_flat_map_many(source, (weir_flux_fn)inner, context));
-}
-
-weir_flux *weir_mono_flat_map_many(weir_mono *source, weir_flux_fn inner, void *context)
-{
-    return weir_flux_concat_map(as_flux(source), inner, context);
 }
 
 weir_flux *weir_mono_flat_map_iterable(weir_mono *source)
@@ -119,6 +113,11 @@ weir_flux *weir_mono_repeat(weir_mono *source, int64_t times)
 weir_mono *weir_mono_zip_all(weir_mono *const *sources, size_t count)
 {
     return as_mono(weir_flux_zip_all(as_fluxes(sources), count));
+}
+
+weir_mono *weir_mono_zip_with(weir_mono *left, weir_mono *right, weir_combine_fn combine, void *context)
+{
+    return as_mono(weir_flux_zip_with(as_flux(left), as_flux(right), combine, context));
 }
 
 weir_mono *weir_mono_when_all(weir_mono *const *sources, size_t count)
@@ -191,11 +190,9 @@ weir_mono *weir_mono_on_error_complete(weir_mono *source, weir_codes codes)
     return as_mono(weir_flux_on_error_complete(as_flux(source), codes));
 }
 
-weir_mono *weir_mono_on_error_resume(weir_mono *source, weir_codes codes,
-                                     weir_mono_recover_fn recover, void *context)
+weir_mono *weir_mono_on_error_resume(weir_mono *source, weir_codes codes, weir_mono_recover_fn recover, void *context)
 {
-    return as_mono(
-        weir_flux_on_error_resume(as_flux(source), codes, (weir_flux_recover_fn)recover, context));
+    return as_mono(weir_flux_on_error_resume(as_flux(source), codes, (weir_flux_recover_fn)recover, context));
 }
 
 weir_mono *weir_mono_on_error_map(weir_mono *source, weir_error_map_fn map, void *context)

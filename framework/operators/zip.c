@@ -12,7 +12,7 @@ struct zip {
     uint64_t last;  /* the fewest items of an input that has completed */
     size_t lagging; /* once those rows are sent, the inputs that the next one waits for */
     size_t started;
-    int64_t used; /* rows, since the last request */
+    uint64_t top_up_at;
     bool has_objects;
     weir_error *error; /* it lets the full rows that there is demand for go first */
 };
@@ -117,21 +117,52 @@ static bool count_rows(struct zip *self)
     return full > self->sent;
 }
 
+/* Drops each input's items before row `end`, which becomes the next to send. */
+static void drop_rows(struct zip *self, uint64_t end)
+{
+    for (size_t i = 0; self->has_objects && i < self->width; i++)
+        for (uint64_t row = self->sent; row < end && row < self->filled[i]; row++)
+            weir_drop(self->ring[offset_of_row(self, row) + i]);
+    self->sent = end;
+}
+
 static void top_up(struct zip *self)
 {
-    self->used = 0;
+    self->top_up_at += WEIR_TOP_UP;
     for (weir_scope *input = self->stage.members; input; input = input->next_member)
         weir_stage_request(&input->stage, WEIR_TOP_UP);
 }
 
-static inline void deliver_row(struct zip *self)
+/* Returns false if the row came to nothing. */
+static inline bool send_row(weir_stage *stage, weir_list row)
 {
-    weir_list row = {self->ring + offset_of_row(self, self->sent++), self->width};
+    const weir_inputs *recipe = stage->recipe;
+    if (!recipe->combine) {
+        weir_stage_emit(stage, weir_list_value(&row));
+        return true;
+    }
+    recipe->combine(recipe->context, row.items[0], row.items[1], weir_stage_open_sink(stage));
+    return WEIR_LIKELY(stage->out.state == WEIR_SINK_USED && !weir_raised) ||
+           !weir_stage_close_sink(stage);
+}
 
-    weir_stage_deliver(&self->stage, weir_list_value(&row));
-    for (size_t i = 0; self->has_objects && i < row.count; i++)
-        weir_drop(row.items[i]);
-    if (WEIR_UNLIKELY(++self->used == WEIR_TOP_UP))
+/* Those that are full and asked for, up to the next top-up. */
+static inline void deliver_rows(struct zip *self)
+{
+    weir_stage *stage = &self->stage;
+    uint64_t first = self->sent, end = self->full < self->top_up_at ? self->full : self->top_up_at;
+    uint64_t row = first;
+    int64_t unused = 0;
+
+    if (end - first > (uint64_t)stage->demand)
+        end = first + (uint64_t)stage->demand;
+    while (row < end && !stage->ended)
+        unused += !send_row(stage, (weir_list){self->ring + offset_of_row(self, row++), self->width});
+    drop_rows(self, row);
+    if (stage->demand != WEIR_UNBOUNDED)
+        stage->demand -= (int64_t)(row - first) - unused;
+    weir_stage_loop(stage)->budget -= (int32_t)(row - first);
+    if (row == self->top_up_at)
         top_up(self);
 }
 
@@ -142,7 +173,7 @@ static inline bool zip_step(weir_stage *stage)
     bool has_row = WEIR_LIKELY(self->sent < self->full) || (!self->lagging && count_rows(self));
 
     if (WEIR_LIKELY(has_row && stage->demand > 0))
-        deliver_row(self);
+        deliver_rows(self);
     else if (self->sent == self->last)
         weir_stage_complete(stage);
     else if (self->error)
@@ -165,6 +196,7 @@ static void zip_start(weir_stage *stage)
 
     self->width = self->lagging = ((const weir_inputs *)stage->recipe)->count;
     self->last = UINT64_MAX;
+    self->top_up_at = WEIR_TOP_UP;
     self->ring = weir_block_take(block_size(self));
     self->filled = (uint64_t *)(self->ring + WEIR_PREFETCH * self->width);
     memset(self->filled, 0, self->width * sizeof *self->filled);
@@ -175,9 +207,7 @@ static void zip_destroy(weir_stage *stage)
 {
     struct zip *self = (struct zip *)stage;
 
-    for (size_t i = 0; self->has_objects && i < self->width; i++)
-        for (uint64_t row = self->sent; row < self->filled[i]; row++)
-            weir_drop(self->ring[offset_of_row(self, row) + i]);
+    drop_rows(self, UINT64_MAX);
     weir_block_give(self->ring, block_size(self));
     weir_error_unref(self->error);
 }
@@ -194,4 +224,12 @@ static const weir_operator zip_operator = {
 weir_flux *weir_flux_zip_all(weir_flux *const *sources, size_t count)
 {
     return weir_flux_make_over(sources, count, &zip_operator);
+}
+
+weir_flux *weir_flux_zip_with(weir_flux *left, weir_flux *right, weir_combine_fn combine, void *context)
+{
+    weir_inputs *recipe = (weir_inputs *)weir_flux_zip(left, right);
+    recipe->combine = combine;
+    recipe->context = context;
+    return &recipe->flux;
 }

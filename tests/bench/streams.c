@@ -80,15 +80,9 @@ static int64_t concat_map(void)
     return total_of(weir_flux_concat_map(integers(), two_from, NULL));
 }
 
-static void add_pair(void *context, weir_value item, weir_sink *out)
-{
-    weir_list pair = weir_as_list(item);
-    weir_emit(out, weir_int(weir_as_int(pair.items[0]) + weir_as_int(pair.items[1])));
-}
-
 static int64_t zip(void)
 {
-    return total_of(weir_flux_map(weir_flux_zip(integers(), integers()), add_pair, NULL));
+    return total_of(weir_flux_zip_with(integers(), integers(), add, NULL));
 }
 
 static void one_of_16(void *context, weir_value item, weir_sink *out)

@@ -23,6 +23,7 @@ typedef void (*weir_map_fn)(void *context, weir_value item, weir_sink *out);
 /* Emits the next total. If it emits nothing, the total stays as it was. */
 typedef void (*weir_reduce_fn)(void *context, weir_value total, weir_value item, weir_sink *out);
 
+typedef void (*weir_combine_fn)(void *context, weir_value left, weir_value right, weir_sink *out);
 typedef bool (*weir_predicate_fn)(void *context, weir_value item);
 typedef int (*weir_compare_fn)(void *context, weir_value left, weir_value right);
 typedef void (*weir_action_fn)(void *context);
