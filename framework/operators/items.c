@@ -1,5 +1,6 @@
 #include "flux/items.h"
 #include "operators/arguments.h"
+#include "operators/map.h"
 
 enum {
     LONGEST_BURST = 64
@@ -15,6 +16,14 @@ static inline int64_t least(int64_t left, int64_t right)
     return left < right ? left : right;
 }
 
+static inline void send_item(weir_stage *stage, weir_value item)
+{
+    if (stage->out.next == weir_map_next)
+        weir_map_item(weir_stage_down(stage), item);
+    else
+        weir_stage_emit(stage, item);
+}
+
 /* Sends up to `count` items, and says how many. An inner stream that spends budget cuts it short.
  */
 static inline int64_t send_burst(weir_stage *stage, int64_t index, int64_t count)
@@ -26,10 +35,10 @@ static inline int64_t send_burst(weir_stage *stage, int64_t index, int64_t count
 
     if (items->is_range) {
         for (int64_t start = items->start + index; sent < count && loop->budget == budget; sent++)
-            weir_stage_emit(stage, weir_int(start + sent));
+            send_item(stage, weir_int(start + sent));
     } else {
         for (; sent < count && loop->budget == budget; sent++)
-            weir_stage_emit(stage, items->values[index + sent]);
+            send_item(stage, items->values[index + sent]);
     }
     loop->budget -= (int32_t)sent - 1; /* the drain counts one */
     return sent;
