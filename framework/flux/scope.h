@@ -44,7 +44,8 @@ static inline weir_stage *weir_stage_new(weir_stage *down, const weir_operator *
  * weir_member_enlist() or, if nothing was put in it, be given back. */
 static inline weir_scope *weir_scope_draft(weir_stage *owner, const weir_operator *kind)
 {
-    weir_scope *scope = (weir_scope *)weir_stage_draft(owner, kind, __builtin_constant_p(kind->size) ? kind->size : sizeof *scope);
+    weir_scope *scope = (weir_scope *)weir_stage_draft(
+        owner, kind, __builtin_constant_p(kind->size) ? kind->size : sizeof *scope);
 
     scope->loop = owner->scope->loop;
     scope->context = owner->scope->context;

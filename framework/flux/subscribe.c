@@ -83,7 +83,8 @@ void weir_flux_subscribe(weir_flux *flux, weir_scope *scope, const weir_subscrib
 {
     weir_loop *loop = scope->loop;
     weir_error *set_aside = enter(loop);
-    weir_subscription *self = (weir_subscription *)weir_scope_draft(&scope->stage, &subscription_operator);
+    weir_subscription *self =
+        (weir_subscription *)weir_scope_draft(&scope->stage, &subscription_operator);
     weir_stage *stage = &self->scope.stage;
 
     weir_member_enlist(&self->scope);

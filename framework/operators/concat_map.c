@@ -113,9 +113,11 @@ static const weir_operator mono_operator = {
 };
 
 /* A recipe with `room` bytes after it. */
-static inline struct weir_plain_recipe *serial(weir_flux *source, weir_flux_fn inner, void *context, size_t room)
+static inline struct weir_plain_recipe *serial(weir_flux *source, weir_flux_fn inner, void *context,
+                                               size_t room)
 {
-    struct weir_plain_recipe *recipe = weir_recipe_new(&serial_operator, sizeof *recipe + room, source);
+    struct weir_plain_recipe *recipe =
+        weir_recipe_new(&serial_operator, sizeof *recipe + room, source);
     recipe->arguments.inner = inner;
     recipe->arguments.context = context;
     return recipe;

@@ -30,7 +30,8 @@ weir_mono *weir_mono_defer(weir_mono_defer_fn make, void *context)
     return as_mono(weir_flux_defer((weir_flux_defer_fn)make, context));
 }
 
-weir_mono *weir_mono_using(void *(*acquire)(void *context), weir_mono_defer_fn use, weir_action_fn release, void *context)
+weir_mono *weir_mono_using(void *(*acquire)(void *context), weir_mono_defer_fn use,
+                           weir_action_fn release, void *context)
 {
     return as_mono(weir_flux_using(acquire, (weir_flux_defer_fn)use, release, context));
 }
@@ -115,7 +116,8 @@ weir_mono *weir_mono_zip_all(weir_mono *const *sources, size_t count)
     return as_mono(weir_flux_zip_all(as_fluxes(sources), count));
 }
 
-weir_mono *weir_mono_zip_with(weir_mono *left, weir_mono *right, weir_combine_fn combine, void *context)
+weir_mono *weir_mono_zip_with(weir_mono *left, weir_mono *right, weir_combine_fn combine,
+                              void *context)
 {
     return as_mono(weir_flux_zip_with(as_flux(left), as_flux(right), combine, context));
 }
@@ -190,9 +192,11 @@ weir_mono *weir_mono_on_error_complete(weir_mono *source, weir_codes codes)
     return as_mono(weir_flux_on_error_complete(as_flux(source), codes));
 }
 
-weir_mono *weir_mono_on_error_resume(weir_mono *source, weir_codes codes, weir_mono_recover_fn recover, void *context)
+weir_mono *weir_mono_on_error_resume(weir_mono *source, weir_codes codes,
+                                     weir_mono_recover_fn recover, void *context)
 {
-    return as_mono(weir_flux_on_error_resume(as_flux(source), codes, (weir_flux_recover_fn)recover, context));
+    return as_mono(
+        weir_flux_on_error_resume(as_flux(source), codes, (weir_flux_recover_fn)recover, context));
 }
 
 weir_mono *weir_mono_on_error_map(weir_mono *source, weir_error_map_fn map, void *context)

@@ -157,7 +157,8 @@ static inline void deliver_rows(struct zip *self)
     if (end - first > (uint64_t)stage->demand)
         end = first + (uint64_t)stage->demand;
     while (row < end && !stage->ended)
-        unused += !send_row(stage, (weir_list){self->ring + offset_of_row(self, row++), self->width});
+        unused +=
+            !send_row(stage, (weir_list){self->ring + offset_of_row(self, row++), self->width});
     drop_rows(self, row);
     if (stage->demand != WEIR_UNBOUNDED)
         stage->demand -= (int64_t)(row - first) - unused;
@@ -226,7 +227,8 @@ weir_flux *weir_flux_zip_all(weir_flux *const *sources, size_t count)
     return weir_flux_make_over(sources, count, &zip_operator);
 }
 
-weir_flux *weir_flux_zip_with(weir_flux *left, weir_flux *right, weir_combine_fn combine, void *context)
+weir_flux *weir_flux_zip_with(weir_flux *left, weir_flux *right, weir_combine_fn combine,
+                              void *context)
 {
     weir_inputs *recipe = (weir_inputs *)weir_flux_zip(left, right);
     recipe->combine = combine;

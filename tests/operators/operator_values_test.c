@@ -85,6 +85,16 @@ TEST(a_reducer_may_leave_the_total_or_end_the_stream)
                  "0 0 2 2 6 6 complete");
 }
 
+TEST(a_pair_that_combines_to_nothing_uses_no_demand)
+{
+    weir_probe *probe =
+        probe_with(weir_flux_zip_with(endless(), endless(), add_evens_up_to_five, NULL), 2);
+    assert_signals(probe, "0 4");
+    weir_probe_request(probe, 2);
+    assert_signals(probe, "8 complete");
+    weir_probe_free(probe);
+}
+
 TEST(monos_can_be_zipped_awaited_and_raced)
 {
     assert_mono_gives(weir_mono_zip(after(3, 1), after(1, 2), after(2, 3)), "[1, 2, 3] complete");

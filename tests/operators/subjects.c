@@ -272,6 +272,7 @@ static weir_flux *later(int ms)
     X(switch_if_empty, 0, weir_flux_switch_if_empty(S, few())) \
     X(repeat, 0, weir_flux_repeat(S, 1)) \
     X(zip, 0, weir_flux_zip(TWIN, S)) \
+    X(zip_with, 0, weir_flux_zip_with(TWIN, S, newer, NULL)) \
     X(merge, 0, weir_flux_merge(TWIN, S)) \
     X(merge_sequential, 0, weir_flux_merge_sequential(TWIN, S)) \
     X(combine_latest, PACED, weir_flux_combine_latest(few(), S)) \

@@ -62,7 +62,8 @@ weir_flux *weir_flux_zip_all(weir_flux *const *sources, size_t count);
 #define weir_flux_zip(...) weir_flux_zip_all(WEIR_SPREAD(weir_flux *, __VA_ARGS__))
 
 /* What `combine` emits for each such pair. */
-weir_flux *weir_flux_zip_with(weir_flux *left, weir_flux *right, weir_combine_fn combine, void *context);
+weir_flux *weir_flux_zip_with(weir_flux *left, weir_flux *right, weir_combine_fn combine,
+                              void *context);
 
 /* The inputs' items as they come, or in the order of the inputs. */
 weir_flux *weir_flux_merge_all(weir_flux *const *sources, size_t count);

@@ -16,7 +16,8 @@ weir_mono *weir_mono_never(void);
 weir_mono *weir_mono_error_with(weir_error *error);
 #define weir_mono_error(...) weir_flux_as_mono(weir_flux_error(__VA_ARGS__))
 weir_mono *weir_mono_defer(weir_mono_defer_fn make, void *context);
-weir_mono *weir_mono_using(void *(*acquire)(void *context), weir_mono_defer_fn use, weir_action_fn release, void *context);
+weir_mono *weir_mono_using(void *(*acquire)(void *context), weir_mono_defer_fn use,
+                           weir_action_fn release, void *context);
 
 /* The integer 0, after `delay`. */
 weir_mono *weir_mono_delay(weir_time delay);
@@ -54,7 +55,8 @@ weir_flux *weir_mono_repeat(weir_mono *source, int64_t times);
 /* A list of their items; or nothing, as soon as one turns out to be empty. */
 weir_mono *weir_mono_zip_all(weir_mono *const *sources, size_t count);
 #define weir_mono_zip(...) weir_mono_zip_all(WEIR_SPREAD(weir_mono *, __VA_ARGS__))
-weir_mono *weir_mono_zip_with(weir_mono *left, weir_mono *right, weir_combine_fn combine, void *context);
+weir_mono *weir_mono_zip_with(weir_mono *left, weir_mono *right, weir_combine_fn combine,
+                              void *context);
 
 /* A list of the item and that of the Mono which `other` makes of it. */
 weir_mono *weir_mono_zip_when(weir_mono *source, weir_mono_fn other, void *context);
@@ -64,9 +66,11 @@ weir_mono *weir_mono_when_all(weir_mono *const *sources, size_t count);
 #define weir_mono_when(...) weir_mono_when_all(WEIR_SPREAD(weir_mono *, __VA_ARGS__))
 
 weir_mono *weir_mono_first_with_signal_all(weir_mono *const *sources, size_t count);
-#define weir_mono_first_with_signal(...) weir_mono_first_with_signal_all(WEIR_SPREAD(weir_mono *, __VA_ARGS__))
+#define weir_mono_first_with_signal(...) \
+    weir_mono_first_with_signal_all(WEIR_SPREAD(weir_mono *, __VA_ARGS__))
 weir_mono *weir_mono_first_with_value_all(weir_mono *const *sources, size_t count);
-#define weir_mono_first_with_value(...) weir_mono_first_with_value_all(WEIR_SPREAD(weir_mono *, __VA_ARGS__))
+#define weir_mono_first_with_value(...) \
+    weir_mono_first_with_value_all(WEIR_SPREAD(weir_mono *, __VA_ARGS__))
 weir_mono *weir_mono_take_until_other(weir_mono *source, weir_flux *other);
 
 /* ---- Time ---- */
@@ -84,7 +88,8 @@ weir_mono *weir_mono_timeout_fallback(weir_mono *source, weir_time limit, weir_m
 
 weir_mono *weir_mono_on_error_return(weir_mono *source, weir_codes codes, weir_value fallback);
 weir_mono *weir_mono_on_error_complete(weir_mono *source, weir_codes codes);
-weir_mono *weir_mono_on_error_resume(weir_mono *source, weir_codes codes, weir_mono_recover_fn recover, void *context);
+weir_mono *weir_mono_on_error_resume(weir_mono *source, weir_codes codes,
+                                     weir_mono_recover_fn recover, void *context);
 weir_mono *weir_mono_on_error_map(weir_mono *source, weir_error_map_fn map, void *context);
 weir_mono *weir_mono_retry(weir_mono *source, int64_t times);
 weir_mono *weir_mono_retry_when(weir_mono *source, const weir_retry *retry);
