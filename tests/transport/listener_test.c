@@ -1,9 +1,12 @@
 /* Binding, accepting, dialling and resolving. */
 #include "link/address.h"
+#include "link/courtesy.h"
 #include "link_end.h"
 
 #include <glob.h>
+#include <sched.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -239,6 +242,35 @@ TEST(a_handshake_that_never_comes_is_dropped_after_five_seconds)
     ck_assert_int_eq(recv(plain, &byte, 1, MSG_DONTWAIT), -1);
     weir_clock_advance(loop, WEIR_MS(1));
     ck_assert_int_eq(recv(plain, &byte, 1, 0), 0);
+    clean_up(NULL, NULL);
+}
+
+static size_t count_batch_threads(void)
+{
+    glob_t threads;
+    size_t count = 0;
+
+    ck_assert_int_eq(glob("/proc/self/task/*", 0, NULL, &threads), 0);
+    for (size_t i = 0; i < threads.gl_pathc; i++) {
+        pid_t thread = (pid_t)strtol(strrchr(threads.gl_pathv[i], '/') + 1, NULL, 10);
+        count += sched_getscheduler(thread) == SCHED_BATCH;
+    }
+    globfree(&threads);
+    return count;
+}
+
+TEST(nngs_poller_waits_for_a_yield_only_while_someone_asks)
+{
+    if (sched_getscheduler(0) != SCHED_OTHER)
+        return; /* the policy that the tests were started with is left alone */
+    enter_scratch();
+    listen_as(IPC);
+    weir_courtesy_begin();
+    weir_courtesy_begin();
+    weir_courtesy_end();
+    ck_assert_uint_eq(count_batch_threads(), 1);
+    weir_courtesy_end();
+    ck_assert_uint_eq(count_batch_threads(), 0);
     clean_up(NULL, NULL);
 }
 

@@ -6,6 +6,10 @@
 
 #include <string.h>
 
+enum {
+    CACHE_LINE = 64
+};
+
 static void set_waiting(weir_ring_end *end, _Atomic uint32_t *flag, bool waits)
 {
     if (waits || end->waits)
@@ -55,6 +59,8 @@ size_t weir_ring_read(weir_ring_end *reader, uint8_t *bytes, size_t room)
     size_t at = reader->position % WEIR_RING_BYTES;
 
     set_waiting(reader, &ring->reader_waits, false);
+    __builtin_prefetch(ring->bytes + at); /* so that these cross between cores with the position */
+    __builtin_prefetch(ring->bytes + (at + CACHE_LINE) % WEIR_RING_BYTES);
     uint64_t available = atomic_load(&ring->written) - reader->position;
     reader->corrupt |= available > WEIR_RING_BYTES;
     if (available == 0 || reader->corrupt)
