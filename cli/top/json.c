@@ -28,9 +28,10 @@ static json_t *flow_as_json(const weir_top_flow *flow)
 static json_t *figures_as_json(const weir_top_traffic *traffic)
 {
     /* clang-format off */
-    return json_pack("{so so so so so so so so so so}",
+    return json_pack("{so so so so so so so so so so so}",
         "rate", weir_top_number(weir_top_rate(traffic)),
         "backpressure", weir_top_number(weir_top_backpressure(weir_top_main_flow(traffic))),
+        "calls", weir_top_number((double)traffic->calls),
         "calls_per_second", weir_top_number(traffic->calls_per_second),
         "errors_per_second", weir_top_number(traffic->errors_per_second),
         "p50_seconds", weir_top_number(weir_top_latency(traffic, 0.5)),

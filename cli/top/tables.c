@@ -157,31 +157,39 @@ static void put_traffic(const struct page *page, const char *name, const weir_to
     end_line(page);
 }
 
-static void put_calls(const struct page *page)
+/* Methods that have never been called are left out. */
+static void put_service(const struct page *page, const weir_top_service *service)
 {
     weir_scope *scope = page->picture->scope;
+    const weir_top_traffic *method = service->methods;
 
-    put_name(page, NULL, "");
-    put(page, DIM, 0, "                                            WAITING FOR");
+    while (method && method->calls == 0)
+        method = method->next;
+    if (!method && !service->edges)
+        return;
+    put_name(page, style_of(page, service), service->name);
+    end_line(page);
+    for (; method; method = method->next) {
+        const char *name = weir_top_short_name(method->method);
+        if (method->calls > 0)
+            put_traffic(page, weir_scope_format(scope, "  %s", name), method);
+    }
+    for (const weir_top_traffic *edge = service->edges; edge; edge = edge->next) {
+        const char *name = weir_top_short_name(edge->method);
+        put_traffic(page, weir_scope_format(scope, "  -> %s.%s", weir_top_callee_name(edge), name),
+                    edge);
+    }
+}
+
+static void put_calls(const struct page *page)
+{
+    put(page, DIM, page->name_width + FIGURES - 2, "WAITING FOR");
     end_line(page);
     put_name(page, DIM, "METHOD, or -> EDGE");
     put(page, DIM, 0, "RATE/S ERR/S   P50   P99 OPEN CREDIT BYTES CREDIT PRODUCER");
     end_line(page);
-    for (const weir_top_service *service = page->picture->services; service;
-         service = service->next) {
-        if (!service->methods && !service->edges)
-            continue;
-        put_name(page, style_of(page, service), service->name);
-        end_line(page);
-        for (const weir_top_traffic *each = service->methods; each; each = each->next)
-            put_traffic(page, weir_scope_format(scope, "  %s", weir_top_short_name(each->method)),
-                        each);
-        for (const weir_top_traffic *each = service->edges; each; each = each->next)
-            put_traffic(page,
-                        weir_scope_format(scope, "  -> %s.%s", weir_top_callee_name(each),
-                                          weir_top_short_name(each->method)),
-                        each);
-    }
+    for (const weir_top_service *each = page->picture->services; each; each = each->next)
+        put_service(page, each);
 }
 
 static void put_problems(const struct page *page, int columns)
@@ -204,6 +212,8 @@ void weir_top_write_tables(weir_buffer *out, const weir_top_picture *picture, in
     struct page page = {out, picture, name_width, has_colour};
 
     put_paragraph(&page, BOLD, columns, picture->verdict.sentence);
+    if (strlen(picture->verdict.sentence) <= (size_t)columns)
+        end_line(&page); /* so that the tables stay still when it grows to two lines */
     end_line(&page);
     put_processes(&page);
     put_problems(&page, columns);

@@ -42,6 +42,7 @@ weir_top_traffic weir_top_traffic_between(const Weir__MethodMetrics *earlier,
         .calls_per_second = calls / seconds,
         .errors_per_second = growth(earlier->errors, later->errors) / seconds,
         .load = fmax(later->seconds - earlier->seconds, 0) / seconds + lasted_throughout,
+        .calls = later->calls + later->in_progress,
         .in_progress = later->in_progress,
         .buffered_bytes = later->buffered_bytes,
         .replies = flow_between(weir_method_metrics_get_replies(earlier),
@@ -69,6 +70,7 @@ void weir_top_traffic_add(weir_top_traffic *sum, const weir_top_traffic *more)
     sum->calls_per_second += more->calls_per_second;
     sum->errors_per_second += more->errors_per_second;
     sum->load += more->load;
+    sum->calls += more->calls;
     sum->in_progress += more->in_progress;
     sum->buffered_bytes += more->buffered_bytes;
     for (size_t i = 0; i < WEIR_LATENCY_BUCKETS; i++)

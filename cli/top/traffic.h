@@ -24,6 +24,7 @@ typedef struct weir_top_traffic {
     double errors_per_second;
     double load; /* the average number of calls in progress */
     double latencies[WEIR_LATENCY_BUCKETS];
+    uint64_t calls; /* that have begun, ever */
     uint64_t in_progress;
     uint64_t buffered_bytes;
     weir_top_flow replies;

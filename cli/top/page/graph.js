@@ -1,8 +1,10 @@
 // The graph. Each service stands to the right of all that it calls. A link that passes a column
 // gets a slot of its own there, so that it goes round the boxes.
 const BOX = { width: 150, height: 70 };
-const GAP = { x: 92, y: 20 };
-const MARGIN = 22;
+const GAP = 20; // between the stops of a column
+const RUN = 78; // the level part of a link, which bears its label
+const BEND = 56;
+const MARGIN = 20;
 
 function gatherNodes(picture, links, sample) {
   const nodes = new Map(picture.services.map((service, i) =>
@@ -45,28 +47,40 @@ function route(nodes, links) {
     const [from, to] = [nodes.get(link.callee), nodes.get(link.caller)];
     link.stops = [from];
     for (let column = from.column + 1; column < to.column; column++)
-      link.stops.push(place({ column, height: 4, before: [link.stops.at(-1)] }));
+      link.stops.push(place({ column, height: 24, before: [link.stops.at(-1)] }));
     if (from.column < to.column) to.before.push(link.stops.at(-1));
     link.stops.push(to);
   }
   return columns;
 }
 
-// Within a column, stops are ordered by the height of those that lead to them.
-function arrange(columns) {
-  const heightOf = stops => stops.reduce((sum, stop) => sum + stop.height + GAP.y, -GAP.y);
-  const pull = stop => stop.before.reduce((sum, other) => sum + other.y, 0) / stop.before.length;
-  const height = Math.max(...columns.map(heightOf)) + 2 * MARGIN;
+// Each stop goes level with those that lead to it, as nearly as its neighbours allow.
+function stack(stops) {
+  const mean = numbers => numbers.reduce((sum, each) => sum + each, 0) / (numbers.length || 1);
+  let bottom = -Infinity;
 
+  for (const stop of stops) stop.wish = mean(stop.before.map(other => other.y));
+  for (const stop of stops.sort((a, b) => a.wish - b.wish)) {
+    stop.y = Math.max(stop.wish, bottom + GAP + stop.height / 2);
+    bottom = stop.y + stop.height / 2;
+  }
+  const shift = mean(stops.map(stop => stop.y - stop.wish));
+  for (const stop of stops) stop.y -= shift;
+}
+
+// Returns the box around them all.
+function arrange(columns) {
+  let right = 0;
   columns.forEach((stops, column) => {
-    let top = (height - heightOf(stops)) / 2;
-    for (const stop of stops.sort((a, b) => pull(a) - pull(b) || 0)) {
-      stop.x = 2 + column * (BOX.width + GAP.x);
-      stop.y = top + stop.height / 2;
-      top += stop.height + GAP.y;
-    }
+    stack(stops);
+    const isLevel = stops.every(stop => stop.before.every(other => Math.abs(other.y - stop.y) < 1));
+    const x = column === 0 ? 2 : right + RUN + (isLevel ? 8 : BEND);
+    for (const stop of stops) stop.x = x;
+    right = x + BOX.width;
   });
-  return { width: columns.length * (BOX.width + GAP.x) - GAP.x + 4, height };
+  const top = Math.min(...columns.flat().map(stop => stop.y - stop.height / 2)) - MARGIN / 2;
+  const bottom = Math.max(...columns.flat().map(stop => stop.y + stop.height / 2)) + MARGIN;
+  return { top, width: right + 2, height: bottom - top };
 }
 
 // Links that meet one side of a box are spread along it.
@@ -77,28 +91,32 @@ function portOf(link, links, end, neighbour) {
   return node.y + BOX.height * ((all.indexOf(link) + 1) / (all.length + 1) - 0.5);
 }
 
+// The label goes at the end where links are fewer, or in a slot if the link has one.
 function traceForwards(link, links) {
-  const ys = link.stops.map(stop => stop.y);
+  const { stops } = link;
+  const ys = stops.map(stop => stop.y);
   ys[0] = portOf(link, links, 0, 1);
   ys[ys.length - 1] = portOf(link, links, -1, -2);
+  const crowd = end => links.filter(other => other.stops.at(end) === stops.at(end)).length;
+  const bendsFirst = crowd(0) > crowd(-1);
+  const [start, end] = [stops[0].x + BOX.width, stops.at(-1).x - 8];
 
-  const start = link.stops[0].x + BOX.width;
-  const tip = { x: link.stops.at(-1).x, y: ys.at(-1), angle: 0 };
-  const path = link.stops.slice(1).map((stop, i) => {
-    const [bend, isLast] = [stop.x - GAP.x / 2, i + 2 === ys.length];
-    return `C${bend},${ys[i]} ${bend},${ys[i + 1]} ${isLast ? stop.x - 8 : stop.x},${ys[i + 1]}` +
-      (isLast ? '' : `h${BOX.width}`);
+  const bends = stops.slice(1).map((stop, i) => {
+    const from = stops[i].x + BOX.width + (bendsFirst ? 0 : RUN);
+    const to = stop.x - 8 - (bendsFirst ? RUN : 0);
+    return `H${from}C${(from + to) / 2},${ys[i]} ${(from + to) / 2},${ys[i + 1]} ${to},${ys[i + 1]}`;
   });
-  const label = ys.length > 2 ? { x: link.stops[1].x + BOX.width / 2, y: ys[1] }
-    : { x: start + GAP.x / 2 - 3, y: (ys[0] + ys[1]) / 2 };
-  return { path: `M${start},${ys[0]}${path.join('')}`, tip, label };
+  const label = stops.length > 2 ? { x: stops[1].x + BOX.width / 2, y: ys[1] }
+    : bendsFirst ? { x: end - RUN / 2, y: ys[1] } : { x: start + RUN / 2 + 2, y: ys[0] };
+  const tip = { x: end + 8, y: ys.at(-1), angle: 0 };
+  return { path: `M${start},${ys[0]}${bends.join('')}H${end}`, tip, label };
 }
 
 function traceBackwards(link) {
   const [from, to] = link.stops;
   const [start, end] = [from.x + BOX.width * 0.7, to.x + BOX.width * 0.3];
   const [bottom, landing] = [from.y + BOX.height / 2, to.y + BOX.height / 2];
-  const y = Math.max(bottom, landing) + 17;
+  const y = Math.max(bottom, landing) + 16;
   return {
     path: `M${start},${bottom}V${y}H${end}V${landing + 8}`,
     tip: { x: end, y: landing, angle: -90 },
@@ -125,7 +143,7 @@ function drawLink(link, links) {
 }
 
 function describe({ name, service, figures }) {
-  if (!service) return [[name === null ? 'outside the deployment' : 'not watched', 'faint']];
+  if (!service) return [[name === null ? 'other callers' : 'not watched', 'faint']];
   const state = service.processes.find(each => each.state !== 'ready')?.state ?? service.state;
   const notes = [
     state !== 'ready' && state,
@@ -165,9 +183,9 @@ function drawNode(node, bottleneck) {
 function drawGraph(element, picture, measured, sample) {
   const links = withNeeds(picture, measured);
   const nodes = gatherNodes(picture, links, sample);
-  const { width, height } = arrange(route(nodes, links));
+  const { top, width, height } = arrange(route(nodes, links));
 
-  element.setAttribute('viewBox', `0 0 ${width} ${height}`);
+  element.setAttribute('viewBox', `0 ${top} ${width} ${height}`);
   element.style.cssText = `width: 100%; min-width: ${width * 0.75}px; max-width: ${width}px`;
   element.replaceChildren(...links.map(link => drawLink(link, links)),
     ...[...nodes.values()].map(node => drawNode(node, picture.bottleneck)));

@@ -28,7 +28,8 @@ function draw({ picture, links }) {
   drawGraph(byId('graph'), picture, links, samples.at(-1));
   drawPlots();
   byId('traffic').replaceChildren(...picture.services.flatMap(service =>
-    [...service.methods, ...service.edges].map((traffic, i) => drawRow(service, traffic, i === 0))));
+    [...service.methods, ...service.edges].filter(traffic => traffic.calls > 0)
+      .map((traffic, i) => drawRow(service, traffic, i === 0))));
 }
 
 async function refresh() {
