@@ -69,6 +69,8 @@ static void put_name(const struct page *page, const char *style, const char *nam
 
 static void end_line(const struct page *page)
 {
+    while (page->out->size > 0 && page->out->data[page->out->size - 1] == ' ')
+        page->out->size--;
     weir_buffer_append(page->out, "\n", 1);
 }
 

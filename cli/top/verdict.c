@@ -11,7 +11,10 @@
 #include <string.h>
 
 /* A lighter accusation is none. */
-#define LEAST_WEIGHT 0.28
+#define LEAST_WEIGHT 0.22
+
+/* A loop that is less busy has time to spare. */
+#define LEAST_SATURATION 0.4
 
 /* Some source always sets the pace, so it is named only if no other stage is in the way. */
 #define SOURCE_WEIGHT 0.6
@@ -115,9 +118,11 @@ static bool is_active(const weir_top_traffic *list)
 }
 
 /* The share of the time in which the process is slow for want of another: a callee that is slow to
- * answer or to take its requests, or a stream that trickles in at `pace` or more. */
-static double excuse(const weir_top_process *process, double pace)
+ * answer or to take its requests, or a stream that trickles in. If it is accused of holding back
+ * `intake`, only another stream will do, and one that keeps step with it, as those of a zip do. */
+static double excuse(const weir_top_process *process, const weir_top_flow *intake)
 {
+    double pace = intake ? intake->items_per_second / 2 : 0;
     double most = 0;
 
     for (const weir_top_traffic *edge = process->edges; edge; edge = edge->next) {
@@ -127,7 +132,7 @@ static double excuse(const weir_top_process *process, double pace)
             most = fmax(most, fmin(edge->load, fmax(method->load, busiest(edge->callee))));
         else if (is_unary(edge))
             most = fmax(most, edge->load);
-        else if (edge->replies.items_per_second > pace)
+        else if (&edge->replies != intake && edge->replies.items_per_second > pace)
             most = fmax(most, starved(&edge->replies));
         if (method && edge->in_progress > 0 && method->requests.exists)
             most = fmax(most, fmax(held(&method->requests), busiest(edge->callee)));
@@ -175,23 +180,29 @@ static void try_silence(struct court *court, const weir_top_process *process)
 /* On a crowded machine, a loop that computes gets only a part of a core. */
 static void try_saturation(struct court *court, const weir_top_process *process)
 {
-    if (!is_active(process->methods) && !is_active(process->edges))
+    if (busy(process) < LEAST_SATURATION ||
+        !(is_active(process->methods) || is_active(process->edges)))
         return;
-    bool computes = process->cpu > 0.1 * busy(process);
-    accuse_process(court, busy(process), computes ? "cpu" : "blocking", process,
-                   say(court, "its loop is %s %s of the time, %s %s of a core",
-                       computes ? "busy" : "blocked", weir_top_percent(process->busy).text,
-                       computes ? "using" : "using only", weir_top_percent(process->cpu).text));
+
+    weir_top_figure share = weir_top_percent(process->busy), cpu = weir_top_percent(process->cpu);
+    if (process->cpu > 0.1 * process->busy)
+        accuse_process(
+            court, process->busy, "cpu", process,
+            say(court, "its loop is %s busy, and uses %s of a core", share.text, cpu.text));
+    else
+        accuse_process(court, process->busy, "blocking", process,
+                       say(court, "its loop is blocked %s of the time, and uses only %s of a core",
+                           share.text, cpu.text));
 }
 
 /* It holds back a stream that it takes in, and nothing holds it back. */
 static void try_intake(struct court *court, const weir_top_process *process,
                        const weir_top_flow *flow, const char *from)
 {
-    double passed_on = fmax(held_downstream(process), excuse(process, flow->items_per_second / 2));
+    double passed_on = fmax(held_downstream(process), excuse(process, flow));
     double weight = held(flow) - fmax(passed_on, busy(process));
 
-    if (weight > court->weight)
+    if (flow->exists)
         accuse_process(
             court, weight, "slow", process,
             with_cpu(court, process,
@@ -207,9 +218,9 @@ static void try_source(struct court *court, const weir_top_process *process,
     const weir_top_flow *flow = &method->replies;
     double fed = method->requests.items_per_second > 0 ? starved(&method->requests) : 0;
     double weight =
-        SOURCE_WEIGHT * (starved(flow) - fmax(fmax(excuse(process, 0), fed), busy(process)));
+        SOURCE_WEIGHT * (starved(flow) - fmax(fmax(excuse(process, NULL), fed), busy(process)));
 
-    if (flow->items_per_second > 0 && weight > court->weight)
+    if (flow->items_per_second > 0)
         accuse_process(court, weight, "source", process,
                        with_cpu(court, process,
                                 say(court, "it has credit to spare, but produces only %s",

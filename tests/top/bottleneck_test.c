@@ -101,3 +101,23 @@ TEST(a_hung_process_is_named_and_the_others_are_still_shown)
     ck_assert_uint_eq(json_array_size(part_of(picture, "services.0.methods")), 4);
     down(supervisor);
 }
+
+TEST(a_callee_that_is_not_watched_or_has_died_is_named_by_its_caller)
+{
+    process *source, *relay;
+    const char *source_url = start_stage("source", "", &source);
+    const char *relay_url = start_stage("relay", text("--config before=%s", source_url), &relay);
+    chain_stage *stage = chain_stage_connect(NULL, relay_url);
+
+    run(0, "weir call %s Slow '{\"by\": \"delay\"}'", source_url);
+    start_load(stage, UNARY);
+    wait_until(!strcmp(bottleneck_in(look(text("-i 0.2 %s", relay_url))),
+                       text("%s unwatched", source_url)));
+
+    process *top = start("weir top -i 0.1 %s %s", source_url, relay_url);
+    await_output(top, "source is the bottleneck: a call to Ask takes");
+    stop(source, SIGKILL);
+    await_output(top, "source is the bottleneck: it is unreachable, and relay is calling it.");
+    stop_load();
+    chain_stage_close(stage);
+}
