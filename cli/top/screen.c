@@ -19,6 +19,7 @@
 #define ENTER "\033[?1049h\033[?25l\033[?7l"
 #define LEAVE "\033[?7h\033[?25h\033[?1049l"
 #define CLEAR_LINE "\033[2K"
+#define DIM(text) "\033[2m" text "\033[0m"
 
 #define GLANCE WEIR_MS(40)
 
@@ -60,6 +61,22 @@ static int count_lines(const char *text)
     return count;
 }
 
+/* What lies beyond the right edge is left out, but for its changes of colour. */
+static void draw_line(int row, const char *line)
+{
+    int room = size().ws_col;
+    bool is_escape = false;
+
+    printf("\033[%dH" CLEAR_LINE, row + 1);
+    for (; *line; line++) {
+        is_escape |= *line == '\033';
+        room -= !is_escape && (*line & 0xc0) != 0x80;
+        if (is_escape || room >= 0)
+            putchar(*line);
+        is_escape &= *line != 'm';
+    }
+}
+
 static void draw_lines(weir_top_screen *self, char *text, int rows)
 {
     int hidden = count_lines(text) - rows;
@@ -71,10 +88,9 @@ static void draw_lines(weir_top_screen *self, char *text, int rows)
     for (int line = -self->first_line; line < rows; line++) {
         const char *contents = text ? strsep(&text, "\n") : "";
         if (line >= 0)
-            printf("\033[%dH" CLEAR_LINE "%s", line + 1, contents);
+            draw_line(line, contents);
     }
-    printf("\033[%dH" CLEAR_LINE "\033[2mq quits%s\033[0m", rows + 1,
-           hidden > 0 ? "; the arrows, space and b scroll" : "");
+    draw_line(rows, hidden > 0 ? DIM("q quits; the arrows, space and b scroll") : DIM("q quits"));
 }
 
 static void draw(weir_top_screen *self)

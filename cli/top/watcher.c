@@ -11,7 +11,8 @@
 #include <string.h>
 #include <utlist.h>
 
-/* Under the patience, so that what refuses connections is told from what is silent. */
+/* Under the patience, so that what refuses connections is told from what is silent; and over half
+ * of it, so that what was hung from the start is known for that by the second round. */
 #define CONNECT_WAIT WEIR_SECONDS(1)
 
 static weir_time now(const weir_scope *scope)

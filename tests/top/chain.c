@@ -81,6 +81,24 @@ void stop_load(void)
     weir_loop_free(load_loop);
 }
 
+struct pair start_pair(const char *relay_name)
+{
+    struct pair pair;
+    const char *source = start_stage("source", "", &pair.source);
+    const char *relay = start_stage(relay_name, text("--config before=%s", source), &pair.relay);
+
+    pair.urls = text("%s %s", source, relay);
+    pair.stage = chain_stage_connect(NULL, relay);
+    start_load(pair.stage, SLOW_READER);
+    return pair;
+}
+
+void stop_pair(struct pair pair)
+{
+    stop_load();
+    chain_stage_close(pair.stage);
+}
+
 /* ---- Looking ---- */
 
 json_t *look(const char *arguments)

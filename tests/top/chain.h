@@ -43,3 +43,15 @@ const char *start_stage(const char *name, const char *arguments, process **stage
 
 /* The rest of the line in which `child` first says `lead`, once it has. */
 const char *await_line_after(process *child, const char *lead);
+
+/* A source, and a relay whose reader is slow, both without the supervisor. */
+struct pair {
+    process *source, *relay;
+    chain_stage *stage;
+    const char *urls;
+};
+
+struct pair start_pair(const char *relay_name);
+void stop_pair(struct pair pair);
+
+#define HOSTILE_NAME "<img src=x onerror=alert(1)>\033[31m\"&"

@@ -1,4 +1,4 @@
-// Drives the page of `weir top --web`, while views_test.c changes what it shows.
+// Drives the page of `weir top --web`, while page_test.c changes what it shows.
 'use strict';
 
 const assert = require('node:assert/strict');

@@ -1,35 +1,9 @@
-/* What `weir top` prints, draws in a terminal and serves as a page. */
+/* What `weir top` prints, draws in a terminal and serves to its page. */
 #include "chain.h"
 
 #include <stdlib.h>
 
-#define HOSTILE_NAME "<img src=x onerror=alert(1)>\033[31m\"&"
 #define TMUX "tmux -S tmux.socket -f /dev/null "
-
-/* A source, and a relay whose reader is slow. */
-struct pair {
-    process *source, *relay;
-    chain_stage *stage;
-    const char *urls;
-};
-
-static struct pair start_pair(const char *relay_name)
-{
-    struct pair pair;
-    const char *source = start_stage("source", "", &pair.source);
-    const char *relay = start_stage(relay_name, text("--config before=%s", source), &pair.relay);
-
-    pair.urls = text("%s %s", source, relay);
-    pair.stage = chain_stage_connect(NULL, relay);
-    start_load(pair.stage, SLOW_READER);
-    return pair;
-}
-
-static void stop_pair(struct pair pair)
-{
-    stop_load();
-    chain_stage_close(pair.stage);
-}
 
 static void assert_fits(const char *lines, size_t columns)
 {
@@ -108,6 +82,8 @@ TEST_EACH(the_live_view_follows_a_resize_and_gives_the_terminal_back, 2)
     run(0, TMUX "new-session -d -x 80 -y 24 'sh session'");
     wait_until(strstr(screen(), "The consumer is") && strstr(screen(), "-> source.Flow"));
 
+    run(0, TMUX "resize-window -x 50 -y 24");
+    wait_until(strstr(screen(), "STATE               PID\n"));
     run(0, TMUX "resize-window -x 100 -y 6");
     wait_until(strstr(screen(), "scroll") && !strstr(screen(), "-> source.Flow"));
     run(0, TMUX "send-keys Space Space Space Space Space Down");
@@ -122,18 +98,28 @@ TEST_EACH(the_live_view_follows_a_resize_and_gives_the_terminal_back, 2)
     stop_pair(pair);
 }
 
-TEST(the_page_draws_the_graph_and_names_stay_text)
+static json_t *data_after(const char *url, json_int_t time_ms)
 {
-    struct pair pair = start_pair(HOSTILE_NAME);
-    process *top = start("weir top --web -i 0.1 %s", pair.urls);
-    const char *url = await_line_after(top, "The page is at ");
-    process *browser =
-        start("NODE_PATH=" NODE_MODULES " node " SOURCE_DIR "/tests/top/page.js %s", url);
+    static json_t *data;
 
-    assert_contains(url, "http://127.0.0.1:");
-    await_output(browser, "saw the consumer");
+    json_decref(data);
+    data = json_loads(run(0, "curl -sSf '%s/data?after=%lld'", url, time_ms), 0, NULL);
+    return data;
+}
+
+TEST(the_page_is_given_only_the_samples_that_it_lacks)
+{
+    struct pair pair = start_pair("relay");
+    const char *url = await_line_after(start("weir top --web -i 0.1 %s", pair.urls), "is at ");
+    json_t *data;
+
+    wait_until(part_of(data = data_after(url, 0), "samples.1") && part_of(data, "links.1"));
+    ck_assert_str_eq(json_string_value(part_of(data, "links.0.callee")), "source");
+    ck_assert(json_is_null(part_of(data, "links.1.caller")));
+
+    json_int_t first = json_integer_value(part_of(data, "samples.0.time_ms"));
+    json_int_t second = json_integer_value(part_of(data, "samples.1.time_ms"));
+    ck_assert_int_eq(json_integer_value(part_of(data_after(url, first), "samples.0.time_ms")),
+                     second);
     stop_pair(pair);
-    await_output(browser, "saw it idle");
-    stop(top, SIGTERM);
-    ck_assert_msg(await_exit(browser) == 0, "%.3000s", output_of(browser));
 }
