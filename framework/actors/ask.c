@@ -22,7 +22,6 @@ struct exchange {
     const weir_loop *clock; /* that the deadline is on, if it is virtual; only ever compared */
     weir_time time_left;    /* for an actor on another clock */
 
-    _Atomic int64_t requested; /* and not yet passed on */
     atomic_bool abandoned;
     weir_bell asker, answerer;
     weir_channel replies;
@@ -50,7 +49,7 @@ struct answer {
 static void answer_next(weir_stage *stage, weir_value item)
 {
     struct exchange *exchange = ((struct answer *)stage)->exchange;
-    weir_channel_write(&exchange->replies, item);
+    weir_channel_send(&exchange->replies, stage, item);
     weir_bell_ring(&exchange->asker);
 }
 
@@ -60,15 +59,17 @@ static void answer_error(weir_stage *stage, const weir_error *error)
     weir_stage_cancel(stage);
 }
 
+static bool answer_step(weir_stage *stage)
+{
+    return weir_channel_draw(&((struct answer *)stage)->exchange->replies, stage);
+}
+
 static void answer_pump(weir_stage *stage)
 {
-    struct exchange *exchange = ((struct answer *)stage)->exchange;
-    int64_t count = atomic_exchange(&exchange->requested, 0);
-
-    if (exchange->abandoned)
+    if (((struct answer *)stage)->exchange->abandoned)
         weir_stage_complete(stage);
-    else if (count > 0)
-        weir_stage_request(stage, count);
+    else
+        weir_stage_drain(stage, answer_step);
 }
 
 static weir_error *cut_short(const weir_life *life)
@@ -122,7 +123,7 @@ static void exchange_run(weir_errand *errand, weir_life *life)
     self->scope.context = &exchange->context;
     weir_bell_open(&exchange->answerer, stage);
     weir_flux *replies = exchange->respond(life, exchange->question);
-    weir_stage_adopt(stage, replies, atomic_exchange(&exchange->requested, 0));
+    weir_stage_adopt(stage, replies, weir_channel_first_draw(&exchange->replies));
     if (exchange->abandoned) /* perhaps before the bell was open */
         weir_stage_complete(stage);
 }
@@ -167,13 +168,8 @@ static inline bool ask_step(weir_stage *stage)
 
 static void give_credit(struct ask *self)
 {
-    struct exchange *exchange = self->exchange;
-    int64_t credit = weir_channel_credit(&exchange->replies, self->stage.demand);
-
-    if (credit > 0) {
-        exchange->requested += credit;
-        weir_bell_ring(&exchange->answerer);
-    }
+    if (weir_channel_grant(&self->exchange->replies, self->stage.demand))
+        weir_bell_ring(&self->exchange->answerer);
 }
 
 static void ask_pump(weir_stage *stage)

@@ -1,7 +1,10 @@
-/* A blocking source. Each job makes the items that it has credit for, which cross as they come. */
+/* A blocking source. Each job makes the items that were granted before it, which cross as they
+ * come, and then leaves its thread to the next in the queue. */
 #include "threads/bell.h"
 #include "threads/channel.h"
 #include "threads/pool.h"
+
+#define TURN WEIR_MS(5)
 
 struct cursor_recipe {
     weir_flux flux;
@@ -18,7 +21,7 @@ struct reading {
     bool in_pool;
 
     /* The job's, while it is in the pool. */
-    int64_t credit;
+    weir_tally grant;
     void *state; /* NULL until opened, and once closed */
     bool closed;
     weir_channel channel;
@@ -30,7 +33,6 @@ static void send_item(weir_stage *stage, weir_value item)
 {
     struct reading *self = (struct reading *)stage;
 
-    self->credit--;
     weir_channel_write(&self->channel, item);
     weir_bell_ring(&self->bell);
 }
@@ -50,16 +52,19 @@ static void read_some(weir_job *job)
     struct reading *self = (struct reading *)job->stage;
     const struct cursor_recipe *recipe = self->stage.recipe;
     weir_sink out = {send_item, &self->stage, WEIR_SINK_OPEN};
+    weir_time end_of_turn = weir_real_now() + TURN;
 
     if (!self->state) {
         self->state = weir_alloc(recipe->cursor.size + 1);
         recipe->cursor.open(self->state, recipe->context, recipe->argument);
     }
     while (out.state != WEIR_SINK_COMPLETE && !weir_raised && !job->cancelled) {
-        if (self->credit == 0)
+        if (!weir_channel_has_room(&self->channel, self->grant))
             return;
         out.state = WEIR_SINK_OPEN;
         recipe->cursor.next(self->state, &out);
+        if (out.state == WEIR_SINK_OPEN && !weir_raised && weir_real_now() > end_of_turn)
+            return; /* or a few quiet cursors would have the pool to themselves */
     }
     close_cursor(self, &recipe->cursor);
 }
@@ -77,6 +82,14 @@ static void submit(struct reading *self)
     weir_pool_submit(pool_of(self), &self->job);
 }
 
+/* Returns true if the next job has room for an item. */
+static bool renew_grant(struct reading *self)
+{
+    weir_channel_grant(&self->channel, self->stage.demand);
+    self->grant = weir_channel_granted(&self->channel);
+    return weir_channel_has_room(&self->channel, self->grant);
+}
+
 static inline bool reading_step(weir_stage *stage)
 {
     return weir_channel_relay(&((struct reading *)stage)->channel, stage);
@@ -89,10 +102,7 @@ static void reading_pump(weir_stage *stage)
     if (stage->draining)
         return;
     weir_stage_drain(stage, reading_step);
-    if (stage->ended || self->in_pool || self->closed)
-        return;
-    self->credit = weir_channel_credit(&self->channel, stage->demand);
-    if (self->credit > 0)
+    if (!stage->ended && !self->in_pool && !self->closed && renew_grant(self))
         submit(self);
 }
 
@@ -121,7 +131,7 @@ static void reading_start(weir_stage *stage)
     weir_channel_init(&self->channel);
     weir_bell_open(&self->bell, stage);
     self->job = (weir_job){stage, read_some, job_done};
-    self->credit = weir_channel_credit(&self->channel, stage->demand);
+    renew_grant(self);
     self->in_pool = weir_pool_offer(pool_of(self), &self->job);
     if (!self->in_pool)
         weir_stage_fail(stage, weir_pool_refuse(pool_of(self)));

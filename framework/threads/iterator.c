@@ -1,5 +1,4 @@
 /* A bridge whose near side is a thread that waits. */
-#include "threads/channel.h"
 #include "threads/remote.h"
 #include "threads/waiting.h"
 
@@ -38,9 +37,7 @@ static void wake(weir_iterator *self)
 
 static void far_next(weir_remote *remote, weir_value item)
 {
-    weir_iterator *self = (weir_iterator *)remote;
-    weir_channel_write(&self->channel, item);
-    wake(self);
+    wake((weir_iterator *)remote);
 }
 
 static void far_end(weir_remote *remote, weir_error *error)
@@ -68,17 +65,10 @@ weir_iterator *weir_flux_iterate(weir_flux *flux, uint32_t ahead)
     self->ahead = ahead ? (int64_t)ahead : WEIR_UNBOUNDED;
     sem_init(&self->news, 0, 0);
     sem_init(&self->released, 0, 0);
-    weir_channel_init(&self->channel);
-    weir_remote_init(&self->remote, &hooks, flux, weir_channel_credit(&self->channel, self->ahead));
+    weir_remote_init_with_channel(&self->remote, &hooks, flux, &self->channel);
+    weir_remote_grant(&self->remote, self->ahead);
     weir_remote_start_shared(&self->remote);
     return self;
-}
-
-static void top_up(weir_iterator *self)
-{
-    int64_t credit = weir_channel_credit(&self->channel, self->ahead);
-    if (credit > 0)
-        weir_remote_request(&self->remote, credit);
 }
 
 /* Returns false at the end. A wake-up may be left over from before, so it looks again each time. */
@@ -102,7 +92,7 @@ bool weir_iterator_next(weir_iterator *iterator, weir_value *item)
     if (iterator->error)
         return false;
 
-    top_up(iterator);
+    weir_remote_grant(&iterator->remote, iterator->ahead);
     if (await_item(iterator)) {
         *item = iterator->current;
         return true;

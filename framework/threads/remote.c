@@ -10,6 +10,9 @@ struct agent {
 static void agent_next(weir_stage *stage, weir_value item)
 {
     weir_remote *remote = ((struct agent *)stage)->remote;
+
+    if (remote->channel)
+        weir_channel_send(remote->channel, stage, item);
     remote->hooks->next(remote, item);
 }
 
@@ -19,6 +22,12 @@ static void agent_error(weir_stage *stage, const weir_error *error)
     weir_stage_cancel(stage);
 }
 
+static bool agent_step(weir_stage *stage)
+{
+    weir_remote *remote = ((struct agent *)stage)->remote;
+    return weir_channel_draw(remote->channel, stage);
+}
+
 static void agent_pump(weir_stage *stage)
 {
     struct agent *self = (struct agent *)stage;
@@ -26,6 +35,10 @@ static void agent_pump(weir_stage *stage)
     if (self->remote->cancelled) {
         self->error = weir_error_new(WEIR_CANCELLED, "the stream was cancelled");
         weir_stage_cancel(stage);
+        return;
+    }
+    if (self->remote->channel) {
+        weir_stage_drain(stage, agent_step);
         return;
     }
     int64_t count = atomic_exchange(&self->remote->requested, 0);
@@ -104,7 +117,9 @@ static void arrive(weir_task *task)
     weir_bell_open(&remote->bell, stage);
     if (remote->cancelled)
         agent_pump(stage);
-    weir_stage_adopt(stage, remote->source, atomic_exchange(&remote->requested, 0));
+    weir_stage_adopt(stage, remote->source,
+                     remote->channel ? weir_channel_first_draw(remote->channel)
+                                     : atomic_exchange(&remote->requested, 0));
 }
 
 void weir_remote_init(weir_remote *remote, const weir_remote_hooks *hooks, weir_flux *source,
@@ -116,6 +131,14 @@ void weir_remote_init(weir_remote *remote, const weir_remote_hooks *hooks, weir_
     remote->bell.task.run = arrive;
     atomic_init(&remote->requested, demand);
     atomic_init(&remote->bell.state, WEIR_BELL_RUNG); /* the arrival answers the early rings */
+}
+
+void weir_remote_init_with_channel(weir_remote *remote, const weir_remote_hooks *hooks,
+                                   weir_flux *source, weir_channel *channel)
+{
+    weir_remote_init(remote, hooks, source, 0);
+    weir_channel_init(channel);
+    remote->channel = channel;
 }
 
 void weir_remote_inherit(weir_remote *remote, const weir_scope *scope)
@@ -144,6 +167,12 @@ void weir_remote_request(weir_remote *remote, int64_t count)
         !atomic_compare_exchange_weak(&remote->requested, &before, weir_demand_add(before, count)))
         continue;
     weir_bell_ring(&remote->bell);
+}
+
+void weir_remote_grant(weir_remote *remote, int64_t demand)
+{
+    if (weir_channel_grant(remote->channel, demand))
+        weir_bell_ring(&remote->bell);
 }
 
 void weir_remote_cancel(weir_remote *remote)

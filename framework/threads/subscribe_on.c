@@ -1,6 +1,5 @@
 /* The bridge between two loops. All that they share is in the near stage, which the far loop's
  * last ring lets go of. */
-#include "threads/channel.h"
 #include "threads/remote.h"
 
 #include <weir/threads.h>
@@ -22,9 +21,7 @@ struct bridge {
 
 static void far_next(weir_remote *remote, weir_value item)
 {
-    struct bridge *self = WEIR_CONTAINER(remote, struct bridge, remote);
-    weir_channel_write(&self->channel, item);
-    weir_bell_ring(&self->bell);
+    weir_bell_ring(&WEIR_CONTAINER(remote, struct bridge, remote)->bell);
 }
 
 static void far_end(weir_remote *remote, weir_error *error)
@@ -53,9 +50,8 @@ static void bridge_pump(weir_stage *stage)
     if (stage->draining)
         return;
     weir_stage_drain(stage, bridge_step);
-    int64_t credit = stage->ended ? 0 : weir_channel_credit(&self->channel, stage->demand);
-    if (credit > 0)
-        weir_remote_request(&self->remote, credit);
+    if (!stage->ended)
+        weir_remote_grant(&self->remote, stage->demand);
 }
 
 static void bridge_stop(weir_stage *stage)
@@ -75,10 +71,10 @@ static void bridge_start(weir_stage *stage)
     const struct bridge_recipe *recipe = stage->recipe;
     struct bridge *self = (struct bridge *)stage;
 
-    weir_channel_init(&self->channel);
     weir_bell_open(&self->bell, stage);
-    weir_remote_init(&self->remote, &far_hooks, weir_flux_ref(recipe->flux.source),
-                     weir_channel_credit(&self->channel, stage->demand));
+    weir_remote_init_with_channel(&self->remote, &far_hooks, weir_flux_ref(recipe->flux.source),
+                                  &self->channel);
+    weir_remote_grant(&self->remote, stage->demand);
     weir_remote_inherit(&self->remote, stage->scope);
     weir_remote_start(&self->remote, recipe->door);
 }

@@ -123,6 +123,49 @@ TEST(few_large_items_are_in_flight)
     weir_loop_free(far);
 }
 
+enum {
+    SMALL_ITEMS = 20000
+};
+
+static void inflate_late(void *context, weir_value item, weir_sink *out)
+{
+    if (weir_as_int(item) < SMALL_ITEMS)
+        weir_emit(out, item);
+    else
+        inflate(context, item, out);
+}
+
+static weir_flux *in_a_later_task(void *context, weir_value item, weir_scope *scope)
+{
+    return weir_flux_delay_subscription(weir_flux_just(item), 0);
+}
+
+static void enlist(void *context, weir_value item, weir_sink *out)
+{
+    weir_emit(out, WEIR_LIST(item));
+}
+
+TEST_EACH(few_items_are_in_flight_when_they_suddenly_grow, 3)
+{
+    weir_loop *far = weir_loop_new_virtual();
+    struct witness witness = {0};
+    int64_t received = 0;
+    weir_flux *items = weir_flux_map(watched(SMALL_ITEMS + 50, &witness), inflate_late, NULL);
+
+    if (round == 1)
+        items = weir_flux_concat_map(items, in_a_later_task, NULL);
+    if (round == 2)
+        items = weir_flux_map(items, enlist, NULL);
+    weir_flux_subscribe(weir_flux_subscribe_on(items, far), weir_loop_scope(loop),
+                        &(weir_subscriber){.context = &received, .next = count_item});
+    while (received < SMALL_ITEMS + 50) {
+        weir_clock_advance(far, 0);
+        ck_assert_int_le(witness.count - (received > SMALL_ITEMS ? received : SMALL_ITEMS), 10);
+        weir_clock_advance(loop, 0);
+    }
+    weir_loop_free(far);
+}
+
 TEST(a_stream_fails_when_the_other_loop_is_freed_and_so_does_a_later_one)
 {
     weir_loop *far = weir_loop_start("far");
