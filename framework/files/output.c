@@ -1,11 +1,13 @@
 #include "files/output.h"
+#include "files/pipe.h"
 
-#include <weir/pool.h>
+#include <weir/memory.h>
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <libgen.h>
+#include <limits.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
@@ -16,8 +18,7 @@
 #include <unistd.h>
 
 enum {
-    FLAGS = O_WRONLY | O_CREAT | O_CLOEXEC,
-    MS_BETWEEN_LOOKS_AT_CANCELLATION = 50,
+    FLAGS = O_WRONLY | O_CREAT | O_CLOEXEC
 };
 
 static char *folder_of(const char *path)
@@ -28,11 +29,28 @@ static char *folder_of(const char *path)
     return folder;
 }
 
+/* Where a file that does not exist yet belongs, as `path` may be a link to it. */
+static char *follow_links(const char *path)
+{
+    char link[PATH_MAX];
+    ssize_t size = readlink(path, link, sizeof link - 1);
+    if (size <= 0)
+        return weir_strdup(path);
+
+    link[size] = '\0';
+    char *folder = folder_of(path);
+    char *next = link[0] == '/' ? weir_strdup(link) : weir_format("%s/%s", folder, link);
+    char *target = follow_links(next);
+    weir_free(next);
+    weir_free(folder);
+    return target;
+}
+
 /* `old` is the file that it will replace, or NULL. */
 static bool open_draft(weir_output_file *file, const char *path, const struct stat *old)
 {
     uint64_t number;
-    file->target = old ? realpath(path, NULL) : weir_strdup(path);
+    file->target = old ? realpath(path, NULL) : follow_links(path);
     if (!file->target || (old && access(path, W_OK) != 0) ||
         getentropy(&number, sizeof number) != 0)
         return false;
@@ -56,13 +74,16 @@ bool weir_output_file_open(weir_output_file *file, const char *path, bool append
     bool is_alias = strncmp(path, "/dev/std", 8) == 0 || strncmp(path, "/dev/fd/", 8) == 0;
 
     *file = (weir_output_file){.fd = -1};
+    if (!exists && errno != ENOENT) /* a circle of links, say */
+        return false;
     if (!append && !is_alias && (!exists || S_ISREG(old.st_mode)))
         return open_draft(file, path, exists ? &old : NULL);
 
-    /* A pipe with no reader yet refuses a writer that will not block. */
-    while ((file->fd = open(path, FLAGS | O_APPEND | O_NONBLOCK, 0666)) < 0 && errno == ENXIO &&
-           exists && S_ISFIFO(old.st_mode) && !weir_work_is_cancelled())
-        poll(NULL, 0, MS_BETWEEN_LOOKS_AT_CANCELLATION);
+    file->fd = open(path, FLAGS | O_APPEND | O_NONBLOCK, 0666);
+    if (file->fd < 0 && errno == ENXIO && exists && S_ISFIFO(old.st_mode)) { /* no reader yet */
+        poll(NULL, 0, WEIR_PIPE_PATIENCE_MS);
+        errno = EAGAIN;
+    }
     return file->fd >= 0;
 }
 
@@ -76,16 +97,21 @@ static void block_sigpipe_on_this_thread(void)
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
 }
 
-bool weir_output_file_write(weir_output_file *file, weir_bytes bytes)
+static bool has_room_soon(int fd)
+{
+    bool has_room = poll(&(struct pollfd){fd, POLLOUT}, 1, WEIR_PIPE_PATIENCE_MS) > 0;
+    errno = EAGAIN;
+    return has_room;
+}
+
+bool weir_output_file_write(weir_output_file *file, weir_bytes *rest)
 {
     block_sigpipe_on_this_thread();
-    for (size_t done = 0; done < bytes.size;) {
-        ssize_t size = write(file->fd, bytes.data + done, bytes.size - done);
+    while (rest->size > 0) {
+        ssize_t size = write(file->fd, rest->data, rest->size);
         if (size >= 0)
-            done += (size_t)size;
-        else if ((errno == EAGAIN || errno == EINTR) && !weir_work_is_cancelled())
-            poll(&(struct pollfd){file->fd, POLLOUT}, 1, MS_BETWEEN_LOOKS_AT_CANCELLATION);
-        else
+            *rest = (weir_bytes){rest->data + size, rest->size - (size_t)size};
+        else if ((errno != EAGAIN && errno != EINTR) || !has_room_soon(file->fd))
             return false;
     }
     return true;

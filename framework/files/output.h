@@ -1,4 +1,5 @@
-/* A file that is being written. These block, and return false with `errno` set. */
+/* A file that is being written. These block, and return false with `errno` set: to EAGAIN if the
+ * other end of a pipe is keeping them waiting, and they are to be called again. */
 #pragma once
 
 #include <weir/files.h>
@@ -12,8 +13,8 @@ typedef struct weir_output_file {
 /* However it goes, weir_output_file_close() follows. */
 bool weir_output_file_open(weir_output_file *file, const char *path, bool append);
 
-/* On a pool. It gives up on a full pipe if the work is cancelled. */
-bool weir_output_file_write(weir_output_file *file, weir_bytes bytes);
+/* Takes what it has written off `rest`. */
+bool weir_output_file_write(weir_output_file *file, weir_bytes *rest);
 
 bool weir_output_file_commit(weir_output_file *file, bool durable);
 void weir_output_file_close(weir_output_file *file); /* deletes a draft that was not committed */

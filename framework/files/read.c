@@ -1,3 +1,4 @@
+#include "files/pipe.h"
 #include "io/bytes.h"
 #include "io/descriptor.h"
 #include "threads/pool.h"
@@ -10,8 +11,7 @@
 #include <unistd.h>
 
 enum {
-    CHUNK_BYTES = 256 * 1024,
-    MS_BETWEEN_LOOKS_AT_CANCELLATION = 50,
+    CHUNK_BYTES = 256 * 1024
 };
 
 struct reader {
@@ -41,7 +41,7 @@ static void read_chunk(void *state, weir_sink *out)
 {
     struct reader *self = state;
 
-    if (poll(&(struct pollfd){self->fd, POLLIN}, 1, MS_BETWEEN_LOOKS_AT_CANCELLATION) < 1)
+    if (poll(&(struct pollfd){self->fd, POLLIN}, 1, WEIR_PIPE_PATIENCE_MS) < 1)
         return; /* a quiet pipe */
     weir_chunk chunk = weir_chunk_new(self->left < CHUNK_BYTES ? self->left : CHUNK_BYTES);
     ssize_t size = read(self->fd, chunk.data, chunk.capacity);

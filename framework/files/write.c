@@ -22,6 +22,8 @@ struct writer {
 
     /* The job's, while it is in the pool. */
     weir_buffer batch;
+    weir_bytes rest; /* of the batch */
+    bool is_stalled; /* by a pipe, so the job is to be run again */
     enum {
         GO_ON,
         COMMIT,
@@ -44,10 +46,13 @@ static void write_batch(weir_job *job)
     bool is_well = self->state == OPEN ||
                    weir_output_file_open(&self->file, recipe->path, recipe->options.append);
 
-    self->state = OPEN;
-    if (is_well)
-        is_well =
-            weir_output_file_write(&self->file, (weir_bytes){self->batch.data, self->batch.size});
+    if (is_well) {
+        self->state = OPEN;
+        is_well = weir_output_file_write(&self->file, &self->rest);
+    }
+    self->is_stalled = !is_well && errno == EAGAIN && !job->cancelled;
+    if (self->is_stalled)
+        return;
     if (is_well && self->order == COMMIT && !job->cancelled)
         is_well = weir_output_file_commit(&self->file, recipe->options.durable);
     if (!is_well)
@@ -57,7 +62,6 @@ static void write_batch(weir_job *job)
         self->state = CLOSED;
     }
     self->written += (int64_t)self->batch.size;
-    self->batch.size = 0;
 }
 
 static void submit(struct writer *self)
@@ -65,6 +69,7 @@ static void submit(struct writer *self)
     weir_buffer empty = self->batch;
 
     self->batch = self->intake.bytes;
+    self->rest = (weir_bytes){self->batch.data, self->batch.size};
     self->intake.bytes = empty;
     self->intake.bytes.size = 0;
     if (self->stage.ended || self->source_ended)
@@ -100,12 +105,14 @@ static void batch_done(weir_job *job)
 {
     struct writer *self = (struct writer *)job->stage;
 
-    self->in_pool = false;
-    if (self->state == CLOSED)
+    self->in_pool = self->is_stalled;
+    if (self->is_stalled)
+        weir_pool_submit(weir_pool_system(), job);
+    else if (self->state == CLOSED)
         report(self);
     else if (!self->stage.ended)
         writer_pump(&self->stage);
-    else if (self->state == OPEN)
+    else
         submit(self);
 }
 

@@ -3,9 +3,11 @@
 #include <weir/codecs.h>
 #include <weir/files.h>
 
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 static char *write_to(const char *name, weir_flux *source, weir_write_options options)
 {
@@ -124,6 +126,35 @@ TEST(waiting_for_the_other_end_of_a_pipe_can_be_cancelled)
 
     assert_signals(copy, "");
     weir_probe_free(copy);
+}
+
+TEST_EACH(quiet_and_stalled_pipes_hold_up_no_other_file, 3)
+{
+    weir_scope *scope = weir_scope_new(weir_loop_scope(loop));
+    int64_t made = 0;
+
+    run(0, "mkfifo pipe && echo hello > file");
+    int deaf_reader = round == 2 ? open(scratch("pipe"), O_RDONLY | O_NONBLOCK) : -1;
+    for (int i = 0; i < 20; i++) {
+        weir_flux *stuck =
+            round == 0
+                ? weir_file_read(scratch("pipe"))
+                : weir_mono_as_flux(weir_file_write(blocks(4, &made), scratch("pipe"), NULL));
+        weir_flux_subscribe(stuck, scope, NULL);
+    }
+    for (int i = 0; i < 3; i++)
+        assert_contains(outcome_of(weir_file_read(scratch("file"))), "hello");
+    weir_scope_end(scope);
+    if (deaf_reader >= 0)
+        close(deaf_reader);
+}
+
+TEST(writing_follows_a_link_to_a_file_that_is_not_there_yet)
+{
+    run(0, "mkdir sub && ln -s sub/hop link && ln -s file sub/hop && ln -s circle circle");
+    ck_assert_str_eq(write_to("link", just("new"), (weir_write_options){0}), "3 complete");
+    ck_assert_str_eq(run(0, "test -L link && cat sub/file"), "new");
+    assert_contains(write_to("circle", just("new"), (weir_write_options){0}), "symbolic links");
 }
 
 TEST(a_file_of_several_chunks_splits_into_its_lines)
