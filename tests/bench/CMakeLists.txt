@@ -21,6 +21,7 @@ foreach(name cache files)
 endforeach()
 target_link_libraries(bench-cache PRIVATE memcached_client)
 
+add_subdirectory(load)
 add_subdirectory(trials)
 add_executable(bench-streams streams.c)
 target_link_libraries(bench-streams PRIVATE weir::weir)
