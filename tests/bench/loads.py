@@ -2,8 +2,10 @@
 
 import contextlib
 import resource
+import subprocess
 import time
 from collections.abc import Mapping
+from pathlib import Path
 
 import contest
 from harness import Bench, Figures
@@ -11,6 +13,7 @@ from processes import cpu_seconds, next_line, resident_mib, running
 
 Settings = Mapping[str, object]
 WARM_UP_SECONDS = 0.2
+PROTOS = Path(__file__).resolve().parent / "load"
 
 
 def arguments(settings: Settings) -> list[str]:
@@ -18,21 +21,53 @@ def arguments(settings: Settings) -> list[str]:
     return [f"{name}={value}" for name, value in settings.items()]
 
 
-def weir_server(bench: Bench, link: str, shape: object, after: str) -> contest.Pair:
-    """A server for the shape, which relays to `after` unless that is empty."""
+def weir_server(bench: Bench, link: str, settings: Settings, after: str) -> contest.Pair:
+    """A server for the load, which relays to `after` unless that is empty."""
     pair = contest.weir(bench, link, "")
-    if after or shape in ("notify", "export"):
+    if after or settings["shape"] in ("notify", "export"):
         pair.server = [bench.program("bench-hop"), *pair.server[1:]]
     pair.environment = {"WEIR_CONFIG_NEXT": after} if after else {}
     pair.client = [bench.program("bench-load"), f"connect={pair.dial}"]
     return pair
 
 
-def grpc_server(bench: Bench, link: str, shape: object, after: str) -> contest.Pair:
+def grpc_server(bench: Bench, link: str, settings: Settings, after: str) -> contest.Pair:
     """The same from gRPC."""
     url, program = contest.new_url(bench, link), bench.program("bench-grpc-load")
-    settings = {"listen": url, "shape": shape} | ({"connect": after} if after else {})
-    return contest.Pair(url, [program, *arguments(settings)], [program, f"connect={url}"], url)
+    own = {**settings, "listen": url} | ({"connect": after} if after else {})
+    return contest.Pair(url, [program, *arguments(own)], [program, f"connect={url}"], url)
+
+
+def span(number: int) -> str:
+    """A span in protobuf's text format, with eight attributes and an event."""
+    values = {
+        "http.method": 'text: "GET"',
+        "http.url": f'text: "https://shop.example/orders/{number * 7919}?view=full"',
+        "http.status_code": "whole: 200",
+        "net.peer.port": f"whole: {30000 + number % 9000}",
+        "user.name": 'text: "Zoë"',
+        "cache.hit": "flag: true",
+        "sample.rate": "real: 0.25",
+        "tags": 'list { values { text: "blue" } values { text: "canary" } }',
+    }
+    attributes = [f'attributes {{ key: "{k}" value {{ {v} }} }}' for k, v in values.items()]
+    now = 1_700_000_000 * 10**9 + number
+    return (
+        f'spans {{ trace: "{number // 8:016}" id: "{number:08}" parent: "{number // 2:08}" '
+        f'name: "GET /orders/:id" kind: SERVER began: {now} ended: {now + 999} '
+        f'{" ".join(attributes)} events {{ time: {now} name: "sent" {attributes[2]} }} '
+        "outcome { code: 1 } }"
+    )
+
+
+def batch(bench: Bench, spans: int) -> Path:
+    """A file that holds a traces.Batch."""
+    path = bench.scratch / f"batch-{spans}"
+    if not path.exists():
+        text = f'origins {{ libraries {{ name: "http" {" ".join(map(span, range(spans)))} }} }}'
+        command = ["protoc", f"-I{PROTOS}", "--encode=traces.Batch", "traces.proto"]
+        path.write_bytes(subprocess.check_output(command, input=text.encode()))
+    return path
 
 
 def measure(bench: Bench, who: str, link: str, settings: Settings, hops: int = 1) -> Figures:
@@ -43,7 +78,7 @@ def measure(bench: Bench, who: str, link: str, settings: Settings, hops: int = 1
     with contextlib.ExitStack() as stack:
         servers, after = [], ""
         for _ in range(hops):
-            pair = make_server(bench, link, settings["shape"], after)
+            pair = make_server(bench, link, settings, after)
             servers.append(stack.enter_context(contest.serving(pair)))
             after = pair.dial
         command = [*pair.client, *arguments({**settings, "seconds": bench.seconds})]

@@ -29,3 +29,14 @@ find_library(CAF_CORE caf_core REQUIRED)
 add_executable(bench-caf caf.cc)
 target_compile_features(bench-caf PRIVATE cxx_std_17)
 target_link_libraries(bench-caf PRIVATE ${CAF_CORE} -Wl,--no-as-needed tcmalloc_minimal Threads::Threads)
+
+add_custom_command(
+    OUTPUT traces.pb.cc traces.pb.h traces.grpc.pb.cc traces.grpc.pb.h
+    COMMAND protoc -I ${proto_dir}/load --cpp_out=. --grpc_out=.
+            --plugin=protoc-gen-grpc=${GRPC_CPP_PLUGIN} traces.proto
+    DEPENDS ${proto_dir}/load/traces.proto)
+set_source_files_properties(traces.pb.cc traces.grpc.pb.cc PROPERTIES COMPILE_OPTIONS -w)
+add_executable(bench-grpc-load ../load/grpc.cc ../load/load.c workload.c
+    bench.pb.cc bench.grpc.pb.cc traces.pb.cc traces.grpc.pb.cc)
+set_target_properties(bench-grpc-load PROPERTIES CXX_STANDARD 17)
+target_link_libraries(bench-grpc-load PRIVATE PkgConfig::PEER_GRPC)
