@@ -42,9 +42,9 @@ static void open_shelves(void)
         weir_block_shelves[grains].room = (uint32_t)(SHELF_BYTES / (grains * WEIR_BLOCK_GRAIN));
 }
 
-void weir_block_give_slowly(void *block)
+void weir_block_give_slowly(void *block, size_t size)
 {
-    weir_free(block);
+    weir_spare_give(block, size);
     if (!shelves_opened)
         open_shelves();
 }

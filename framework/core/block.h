@@ -4,6 +4,8 @@
  * that makes an inner stream per item seldom reaches malloc(). Any thread may free a block. */
 #pragma once
 
+#include "core/spare.h"
+
 #include <weir/memory.h>
 
 #include <stdatomic.h>
@@ -21,7 +23,7 @@ struct weir_block_shelf {
 
 extern WEIR_THREAD_LOCAL struct weir_block_shelf weir_block_shelves[WEIR_BLOCK_SHELVES];
 
-void weir_block_give_slowly(void *block);
+void weir_block_give_slowly(void *block, size_t size);
 
 static inline size_t weir_block_grains(size_t size)
 {
@@ -33,7 +35,7 @@ static inline void *weir_block_take(size_t size)
 {
     size_t grains = weir_block_grains(size);
     if (WEIR_UNLIKELY(grains >= WEIR_BLOCK_SHELVES || !weir_block_shelves[grains].first))
-        return weir_realloc(NULL, grains * WEIR_BLOCK_GRAIN);
+        return weir_spare_take(grains * WEIR_BLOCK_GRAIN);
 
     struct weir_block_shelf *shelf = &weir_block_shelves[grains];
     void *block = shelf->first;
@@ -64,7 +66,7 @@ static inline void weir_block_give(void *block, size_t size)
 {
     size_t grains = weir_block_grains(size);
     if (WEIR_UNLIKELY(grains >= WEIR_BLOCK_SHELVES || weir_block_shelves[grains].room == 0)) {
-        weir_block_give_slowly(block);
+        weir_block_give_slowly(block, size);
         return;
     }
     struct weir_block_shelf *shelf = &weir_block_shelves[grains];

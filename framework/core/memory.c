@@ -1,3 +1,5 @@
+#include "core/spare.h"
+
 #include <weir/memory.h>
 
 #include <stdio.h>
@@ -44,11 +46,17 @@ void weir_free(void *memory)
 
 void weir_buffer_grow(weir_buffer *buffer, size_t room)
 {
-    size_t needed = room > SIZE_MAX - buffer->size ? SIZE_MAX : buffer->size + room;
-    size_t doubled = buffer->capacity ? 2 * buffer->capacity : 64;
+    const size_t slack = 64; /* what follows a large piece is often small */
+    size_t needed = room > SIZE_MAX - slack - buffer->size ? SIZE_MAX : buffer->size + room + slack;
+    size_t capacity = needed > 2 * buffer->capacity ? needed : 2 * buffer->capacity;
+    uint8_t *spare = weir_spare_find(capacity);
 
-    buffer->capacity = needed > doubled ? needed : doubled;
-    buffer->data = weir_realloc(buffer->data, buffer->capacity);
+    if (spare && buffer->data) {
+        memcpy(spare, buffer->data, buffer->size);
+        weir_spare_give(buffer->data, buffer->capacity);
+    }
+    buffer->data = spare ? spare : weir_realloc(buffer->data, capacity);
+    buffer->capacity = capacity;
 }
 
 void weir_buffer_append(weir_buffer *buffer, const void *data, size_t size)
@@ -90,6 +98,6 @@ char *weir_buffer_text(weir_buffer *buffer)
 
 void weir_buffer_free(weir_buffer *buffer)
 {
-    free(buffer->data);
+    weir_spare_give(buffer->data, buffer->capacity);
     *buffer = (weir_buffer){0};
 }

@@ -7,7 +7,8 @@
 /* Stands before the object of a kept value. */
 struct kept {
     _Alignas(max_align_t) weir_references references;
-    size_t block_size;
+    uint32_t block_size; /* it saturates, as only a small one must be exact */
+    weir_annex *annex;
 };
 
 static struct kept *kept_of(weir_value value)
@@ -30,9 +31,23 @@ weir_value weir_value_create(const weir_type *type, size_t size, void **object)
 {
     struct kept *kept = weir_block_take(sizeof *kept + size);
     atomic_init(&kept->references, 1);
-    kept->block_size = sizeof *kept + size;
+    kept->block_size = size < INT32_MAX ? (uint32_t)(sizeof *kept + size) : INT32_MAX;
+    kept->annex = NULL;
     *object = kept + 1;
     return (weir_value){(uintptr_t)type | WEIR_TAG_KEPT, {.object = *object}};
+}
+
+void weir_annex_free(weir_annex *annex)
+{
+    for (weir_annex *older; annex; annex = older) {
+        older = annex->older;
+        weir_spare_give(annex, annex->size);
+    }
+}
+
+void weir_value_set_annex(weir_value value, weir_annex *annex)
+{
+    kept_of(value)->annex = annex;
 }
 
 weir_value weir_keep_object(weir_value value)
@@ -60,6 +75,7 @@ void weir_drop_object(weir_value value)
         return;
     if (weir_type_of(value)->destroy)
         weir_type_of(value)->destroy(kept + 1);
+    weir_annex_free(kept->annex);
     weir_block_give(kept, kept->block_size);
 }
 

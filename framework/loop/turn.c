@@ -1,4 +1,5 @@
 /* What a loop does between two visits to libuv: take turns, poll while that pays, then sleep. */
+#include "core/spare.h"
 #include "loop/loop.h"
 
 #include <sched.h>
@@ -118,14 +119,19 @@ static void on_alarm(uv_timer_t *alarm)
 
 static void set_alarm(weir_loop *loop)
 {
+    weir_time now = weir_real_now();
     weir_time due = loop->is_virtual ? WEIR_FOREVER : weir_timers_next_due(&loop->timers);
+    weir_time sweep_at = weir_spare_expire(now);
+
+    if (sweep_at < due && loop->uv == &loop->own_uv) /* an alarm would keep a host's loop alive */
+        due = sweep_at;
     if (loop->done && loop->give_up < due)
         due = loop->give_up;
     if (due == WEIR_FOREVER) {
         uv_timer_stop(&loop->alarm);
         return;
     }
-    weir_time left = due - weir_real_now();
+    weir_time left = due - now;
     uv_update_time(loop->uv);
     uv_timer_start(&loop->alarm, on_alarm, left > 0 ? (uint64_t)((left - 1) / WEIR_MS(1)) + 1 : 0,
                    0);

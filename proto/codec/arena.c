@@ -1,6 +1,6 @@
 #include "codec/arena.h"
 
-#include <weir/memory.h>
+#include "core/spare.h"
 
 #define MIB ((size_t)1 << 20)
 
@@ -15,15 +15,9 @@ enum {
 #define MAX_ALLOWANCE (512 * MIB)
 #define MAX_RETAINED MIB
 
-struct weir_arena_chunk {
-    struct weir_arena_chunk *older;
-    size_t size;
-    char bytes[];
-};
-
 static void add_chunk(weir_arena *arena, size_t size)
 {
-    struct weir_arena_chunk *chunk = weir_realloc(NULL, sizeof *chunk + size);
+    weir_annex *chunk = weir_spare_take(sizeof *chunk + size);
     chunk->older = arena->chunks;
     chunk->size = size;
     arena->chunks = chunk;
@@ -50,7 +44,7 @@ void *weir_arena_take_slowly(weir_arena *arena, size_t size)
 static void consolidate(weir_arena *arena)
 {
     size_t total = 0;
-    for (const struct weir_arena_chunk *chunk = arena->chunks; chunk; chunk = chunk->older)
+    for (const weir_annex *chunk = arena->chunks; chunk; chunk = chunk->older)
         total += chunk->size;
     weir_arena_free(arena);
     add_chunk(arena, total < MAX_RETAINED ? total : MAX_RETAINED);
@@ -58,7 +52,7 @@ static void consolidate(weir_arena *arena)
 
 void weir_arena_reset(weir_arena *arena, size_t input_size)
 {
-    struct weir_arena_chunk *chunk = arena->chunks;
+    weir_annex *chunk = arena->chunks;
     if (chunk && (chunk->older || chunk->size > MAX_RETAINED))
         consolidate(arena);
     else if (chunk)
@@ -72,10 +66,6 @@ void weir_arena_reset(weir_arena *arena, size_t input_size)
 
 void weir_arena_free(weir_arena *arena)
 {
-    while (arena->chunks) {
-        struct weir_arena_chunk *chunk = arena->chunks;
-        arena->chunks = chunk->older;
-        weir_free(chunk);
-    }
+    weir_annex_free(arena->chunks);
     *arena = (weir_arena){0};
 }

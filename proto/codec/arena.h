@@ -1,14 +1,14 @@
 /* Memory for decoded messages: taken piece by piece, up to a cap, and given back all at once. */
 #pragma once
 
-#include <stddef.h>
+#include "core/value.h"
 
 /* A zeroed arena is empty and ready. One thread uses it at a time. */
 typedef struct weir_arena {
     char *next;
     char *end;
-    struct weir_arena_chunk *chunks; /* newest first */
-    size_t allowance;                /* what further chunks may add up to */
+    weir_annex *chunks; /* newest first */
+    size_t allowance;   /* what further chunks may add up to */
 } weir_arena;
 
 /* Takes back everything, and allows what decoding `input_size` bytes may use. Holds on to one chunk

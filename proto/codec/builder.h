@@ -4,6 +4,7 @@
 
 #include "codec/arena.h"
 #include "message/fault.h"
+#include "message/text.h"
 
 typedef struct weir_builder {
     weir_arena *arena;
@@ -41,9 +42,19 @@ static inline bool weir_builder_descend(weir_builder *builder)
            weir_fault_too_deep(builder->fault, WEIR_INVALID_ARGUMENT);
 }
 
-/* Makes room for `more` elements after the `count` in `*array`, and returns the first of them. */
-void *weir_builder_extend(weir_builder *builder, void **array, size_t count, size_t more,
-                          size_t element_size);
+bool weir_builder_grow(weir_builder *builder, void **array, size_t count, size_t more,
+                       size_t element_size);
+
+/* Makes room for `more` elements after the `count` in `*array`, and returns the first of them. An
+ * array's capacity is in the word before it. */
+static inline void *weir_builder_extend(weir_builder *builder, void **array, size_t count,
+                                        size_t more, size_t element_size)
+{
+    bool fits = count > 0 && count + more <= ((size_t *)*array)[-1];
+    if (!fits && !weir_builder_grow(builder, array, count, more, element_size))
+        return NULL;
+    return (char *)*array + count * element_size;
+}
 
 /* Adds `more` elements, not yet written, to a repeated field, and returns the first. */
 static inline void *weir_builder_append(weir_builder *builder, ProtobufCMessage *message,
@@ -68,8 +79,22 @@ static inline void *weir_builder_element(weir_builder *builder, ProtobufCMessage
     return weir_field_member(message, field);
 }
 
+bool weir_builder_check_text(weir_builder *builder, const char *text, size_t size);
+
 /* Checks the text, and points the element at a copy. */
-bool weir_builder_string(weir_builder *builder, void *element, const char *text, size_t size);
+WEIR_FOLDED bool weir_builder_string(weir_builder *builder, void *element, const char *text,
+                                     size_t size)
+{
+    if (!weir_text_is_ascii(text, size) && !weir_builder_check_text(builder, text, size))
+        return false;
+    char *copy = weir_builder_take(builder, size + 1);
+    if (!copy)
+        return false;
+    weir_copy_bytes(copy, text, size);
+    copy[size] = '\0';
+    *(void **)element = copy;
+    return true;
+}
 
 /* A zeroed flag for each field of the type, for the caller to note which it has seen. */
 bool *weir_builder_checklist(weir_builder *builder, const ProtobufCMessageDescriptor *type);

@@ -25,46 +25,26 @@ weir_error *weir_arena_decode(weir_arena *arena, weir_encoding encoding,
     return NULL;
 }
 
-enum {
-    SMALL_INPUT = 160
-};
-
-/* A small message is decoded straight into a kept block, which also holds the bytes that it points
- * at. Only one that outgrows the block has to be copied. */
-static weir_error *decode_small(const ProtobufCMessageDescriptor *type, const void *data,
-                                size_t size, weir_value *kept)
-{
-    size_t room = type->sizeof_message + 3 * size + 32;
-    void *object;
-    weir_value block = weir_value_create(&weir_message_type, room + size, &object);
-    weir_arena arena = {.next = object, .end = (char *)object + room};
-    weir_value borrowed = weir_none();
-
-    memcpy(arena.end, data, size);
-    weir_error *error = weir_arena_decode(&arena, WEIR_PROTOBUF, type, arena.end, size, &borrowed);
-    if (!error && !arena.chunks) {
-        *kept = block;
-        return NULL;
-    }
-    if (!error)
-        *kept = weir_keep(borrowed);
-    weir_arena_free(&arena);
-    weir_drop(block);
-    return error;
-}
-
+/* The message is built where it will stay: in the kept block, after which come the bytes that it
+ * points at, and then in the arena's chunks, which the value takes over. */
 weir_error *weir_message_decode(weir_encoding encoding, const ProtobufCMessageDescriptor *type,
                                 const void *data, size_t size, weir_value *kept)
 {
-    if (encoding == WEIR_PROTOBUF && size > 0 && size <= SMALL_INPUT)
-        return decode_small(type, data, size, kept);
+    const size_t small = 160;
+    size_t room = type->sizeof_message + 3 * (size < small ? size : small) + 32;
+    size_t pointed_at = encoding == WEIR_PROTOBUF ? size : 0;
+    void *object;
+    weir_value block = weir_value_create(&weir_message_type, room + pointed_at, &object);
+    weir_arena arena = {.next = object, .end = (char *)object + room};
+    weir_value borrowed;
 
-    uint64_t room[256]; /* most messages need no more */
-    weir_arena arena = {.next = (char *)room, .end = (char *)room + sizeof room};
-    weir_value borrowed = weir_none();
+    if (pointed_at > 0)
+        data = memcpy(arena.end, data, size);
     weir_error *error = weir_arena_decode(&arena, encoding, type, data, size, &borrowed);
-    if (!error)
-        *kept = weir_keep(borrowed);
-    weir_arena_free(&arena);
+    weir_value_set_annex(block, arena.chunks);
+    if (error)
+        weir_drop(block);
+    else
+        *kept = block;
     return error;
 }

@@ -1,5 +1,5 @@
 /* The codec's entry points for the hot path. weir/message.h has the general ones: encode into a
- * buffer, and decode into one kept block. */
+ * buffer, and decode into a kept value. */
 #pragma once
 
 #include <stdint.h>
@@ -8,12 +8,9 @@
 
 #include "codec/arena.h"
 
-/* Checks that the message can be packed, and gives its size as protobuf. Fails with INTERNAL for a
- * count without an array, and for nesting that is too deep or circular. */
-weir_error *weir_wire_measure(const ProtobufCMessage *message, size_t *size);
-
-/* Writes exactly the `size` bytes that weir_wire_measure() has just given for this message. */
-void weir_wire_pack(const ProtobufCMessage *message, uint8_t *out, size_t size);
+/* The kept request of the handler that is running, or none. weir_message() recognises it, so a
+ * handler that passes its request on shares it, where otherwise it would be copied. */
+extern WEIR_THREAD_LOCAL weir_value weir_message_in_hand;
 
 /* Resets the arena and decodes untrusted bytes into it; fails as weir_message_decode() does.
  * `*borrowed` lasts until the arena's next use, and no longer than `data`, at which its bytes

@@ -1,5 +1,6 @@
-/* Measures a message, and then writes it from its last byte to its first, so that the length of
- * each sub-message is known by the time it is needed. Measuring makes all the checks. */
+/* Writes a message in one pass, from its last byte to its first, so that the length of each
+ * sub-message is known by the time it is needed. That happens at the far end of the buffer's spare
+ * room, from where the result is moved into place. */
 #include "codec/codec.h"
 #include "codec/wire.h"
 #include "message/plain.h"
@@ -25,238 +26,226 @@ static inline bool is_packed(const weir_field *field)
     return weir_field_is_repeated(field) && (field->flags & PROTOBUF_C_FIELD_FLAG_PACKED);
 }
 
-static inline size_t tag_size(uint32_t number)
-{
-    return weir_varint_size(weir_wire_tag(number, WEIR_WIRE_VARINT));
-}
+enum {
+    MOST_OVERHEAD = 5 + 10 /* a tag, and a number or a length */
+};
 
-/* A size that stands for failure, with the fault set. */
-#define FAILED SIZE_MAX
-
-static size_t measure_message(const ProtobufCMessageDescriptor *type,
-                              const ProtobufCMessage *message, unsigned depth, weir_fault *fault);
-
-static inline size_t with_length(size_t size)
-{
-    return size == FAILED ? FAILED : weir_varint_size(size) + size;
-}
-
-static size_t measure_child(const weir_field *field, const void *element, unsigned depth,
-                            weir_fault *fault)
-{
-    if (depth == WEIR_MAX_NESTING) {
-        weir_fault_too_deep(fault, WEIR_INTERNAL);
-        return FAILED;
-    }
-    size_t size =
-        measure_message(field->descriptor, weir_element_message(field, element), depth + 1, fault);
-    if (size != FAILED && weir_field_is(field, WEIR_FIELD_GROUP))
-        return size + tag_size(field->id);
-    return with_length(size);
-}
-
-/* Without its tag. */
-static inline size_t measure_element(const weir_field *field, const void *element, unsigned depth,
-                                     weir_fault *fault)
-{
-    if (weir_field_is_number(field)) {
-        if (weir_wire_type_of(field) == WEIR_WIRE_VARINT)
-            return weir_varint_size(to_varint(field, element));
-        return weir_element_size(field);
-    }
-    if (field->type == PROTOBUF_C_TYPE_MESSAGE)
-        return measure_child(field, element, depth, fault);
-    ProtobufCBinaryData bytes = weir_element_bytes(field, element);
-    if (bytes.len > 0 && !bytes.data) {
-        weir_fault_no_data(fault);
-        return FAILED;
-    }
-    return with_length(bytes.len);
-}
-
-static size_t fail_in(weir_fault *fault, const weir_field *field, size_t index)
-{
-    weir_fault_in_field(fault, field, index);
-    return FAILED;
-}
-
-static size_t measure_repeated(const weir_field *field, weir_elements elements, unsigned depth,
-                               weir_fault *fault)
-{
-    if (elements.count == 0)
-        return 0;
-    if (!elements.first) {
-        weir_fault_no_data(fault);
-        return fail_in(fault, field, 0);
-    }
-    size_t total = 0;
-    for (size_t i = 0; i < elements.count; i++) {
-        size_t size = measure_element(field, weir_element_at(field, elements, i), depth, fault);
-        if (size == FAILED)
-            return fail_in(fault, field, i);
-        total += size;
-    }
-    if (is_packed(field))
-        return tag_size(field->id) + with_length(total);
-    return elements.count * tag_size(field->id) + total;
-}
-
-static inline size_t measure_field(const ProtobufCMessage *message, const weir_field *field,
-                                   unsigned depth, weir_fault *fault)
-{
-    if (weir_field_is_repeated(field))
-        return measure_repeated(field, weir_field_elements(message, field), depth, fault);
-    if (weir_field_is_set(message, field)) {
-        size_t size = measure_element(field, weir_field_member(message, field), depth, fault);
-        return size == FAILED ? fail_in(fault, field, 0) : tag_size(field->id) + size;
-    }
-    if (field->label != PROTOBUF_C_LABEL_REQUIRED)
-        return 0;
-    weir_fault_set(fault, WEIR_INTERNAL, "the required field is not set");
-    return fail_in(fault, field, 0);
-}
-
-static inline size_t measure_unknown(const ProtobufCMessage *message)
-{
-    size_t total = 0;
-    for (unsigned i = 0; i < message->n_unknown_fields; i++)
-        total += tag_size(message->unknown_fields[i].tag) + message->unknown_fields[i].len;
-    return total;
-}
-
-/* Types come from the enclosing field, so a sub-message that was only zeroed still packs. */
-static size_t measure_message(const ProtobufCMessageDescriptor *type,
-                              const ProtobufCMessage *message, unsigned depth, weir_fault *fault)
-{
-    size_t total = 0;
-    for (unsigned i = 0; i < type->n_fields; i++) {
-        size_t size = measure_field(message, &type->fields[i], depth, fault);
-        if (size == FAILED)
-            return FAILED;
-        total += size;
-    }
-    return total + measure_unknown(message);
-}
-
-weir_error *weir_wire_measure(const ProtobufCMessage *message, size_t *size)
-{
+struct writer {
+    weir_buffer *out;
+    uint8_t *floor, *top; /* of its spare room */
+    unsigned depth;
     weir_fault fault;
-    *size = measure_message(message->descriptor, message, 0, &fault);
-    return *size == FAILED ? weir_fault_error(&fault, "encode", message->descriptor) : NULL;
+};
+
+static void find_room(struct writer *writer)
+{
+    writer->floor = writer->out->data + writer->out->size;
+    writer->top = writer->out->data + writer->out->capacity;
 }
 
-/* Each of these writes what ends at `end`, and returns where it begins. */
+static inline size_t written(const struct writer *writer, const uint8_t *at)
+{
+    return (size_t)(writer->top - at);
+}
 
-static uint8_t *put_message(uint8_t *end, const ProtobufCMessageDescriptor *type,
+static uint8_t *grow(struct writer *writer, const uint8_t *at, size_t room)
+{
+    weir_buffer *out = writer->out;
+    size_t size = written(writer, at);
+
+    memmove(writer->floor, at, size);
+    out->size += size;
+    weir_buffer_grow(out, room);
+    out->size -= size;
+    find_room(writer);
+    return memmove(writer->top - size, writer->floor, size);
+}
+
+/* Makes room for `size` bytes before `at`, and their overhead. Returns where `at` then is. */
+WEIR_FOLDED uint8_t *make_room(struct writer *writer, uint8_t *at, size_t size)
+{
+    size += MOST_OVERHEAD;
+    return WEIR_LIKELY((size_t)(at - writer->floor) >= size) ? at : grow(writer, at, size);
+}
+
+/* Each of these writes what ends at `at`, and returns where it begins. Those that have the writer
+ * make their own room, and return NULL once they have set its fault. */
+
+static uint8_t *put_message(struct writer *writer, uint8_t *at,
+                            const ProtobufCMessageDescriptor *type,
                             const ProtobufCMessage *message);
 
-static inline uint8_t *put_varint(uint8_t *end, uint64_t value)
+WEIR_FOLDED uint8_t *put_varint(uint8_t *at, uint64_t value)
 {
-    if (value < 0x80) {
-        end[-1] = (uint8_t)value;
-        return end - 1;
+    if (WEIR_LIKELY(value < 0x80)) {
+        at[-1] = (uint8_t)value;
+        return at - 1;
     }
-    uint8_t *start = end - weir_varint_size(value);
-    weir_varint_write(start, value);
-    return start;
+    at -= weir_varint_size(value);
+    weir_varint_write(at, value);
+    return at;
 }
 
-static inline uint8_t *put_bytes(uint8_t *end, const void *bytes, size_t size)
+WEIR_FOLDED uint8_t *put_tag(uint8_t *at, const weir_field *field, weir_wire_type type)
 {
-    return size ? memcpy(end - size, bytes, size) : end;
+    return put_varint(at, weir_wire_tag(field->id, type));
 }
 
-static inline uint8_t *put_length(uint8_t *start, const uint8_t *end)
+WEIR_FOLDED uint8_t *put_bytes(struct writer *writer, uint8_t *at, const void *bytes, size_t size)
 {
-    return put_varint(start, (uint64_t)(end - start));
+    at = make_room(writer, at, size) - size;
+    weir_copy_bytes(at, bytes, size);
+    return at;
 }
 
-/* Without its tag. */
-static inline uint8_t *put_element(uint8_t *end, const weir_field *field, const void *element)
+/* Makes a field of what has been written since there were `before` bytes. */
+WEIR_FOLDED uint8_t *put_heading(struct writer *writer, uint8_t *at, const weir_field *field,
+                                 size_t before)
+{
+    at = make_room(writer, at, 0);
+    return put_tag(put_varint(at, written(writer, at) - before), field, WEIR_WIRE_LENGTH);
+}
+
+static uint8_t *no_data(struct writer *writer)
+{
+    weir_fault_no_data(&writer->fault);
+    return NULL;
+}
+
+static uint8_t *fail_in(struct writer *writer, const weir_field *field, size_t index)
+{
+    weir_fault_in_field(&writer->fault, field, index);
+    return NULL;
+}
+
+WEIR_FOLDED uint8_t *put_scalar(struct writer *writer, uint8_t *at, const weir_field *field,
+                                const void *element)
 {
     weir_wire_type type = weir_wire_type_of(field);
+
     if (type == WEIR_WIRE_VARINT)
-        return put_varint(end, to_varint(field, element));
-    if (type == WEIR_WIRE_FIXED64)
-        return put_bytes(end, element, sizeof(uint64_t));
-    if (type == WEIR_WIRE_FIXED32)
-        return put_bytes(end, element, sizeof(uint32_t));
-    if (field->type != PROTOBUF_C_TYPE_MESSAGE) {
-        ProtobufCBinaryData bytes = weir_element_bytes(field, element);
-        return put_length(put_bytes(end, bytes.data, bytes.len), end);
-    }
-    const ProtobufCMessage *child = weir_element_message(field, element);
-    if (type == WEIR_WIRE_LENGTH)
-        return put_length(put_message(end, field->descriptor, child), end);
-    end = put_varint(end, weir_wire_tag(field->id, WEIR_WIRE_GROUP_END));
-    return put_message(end, field->descriptor, child);
+        return put_tag(put_varint(make_room(writer, at, 0), to_varint(field, element)), field,
+                       type);
+    if (type != WEIR_WIRE_LENGTH)
+        return put_tag(put_bytes(writer, at, element, weir_element_size(field)), field, type);
+
+    ProtobufCBinaryData bytes = weir_element_bytes(field, element);
+    if (bytes.len > 0 && !bytes.data)
+        return no_data(writer);
+    return put_tag(put_varint(put_bytes(writer, at, bytes.data, bytes.len), bytes.len), field,
+                   type);
 }
 
-static inline uint8_t *put_tagged(uint8_t *end, const weir_field *field, const void *element)
+WEIR_FOLDED uint8_t *put_child(struct writer *writer, uint8_t *at, const weir_field *field,
+                               const void *element)
 {
-    return put_varint(put_element(end, field, element),
-                      weir_wire_tag(field->id, weir_wire_type_of(field)));
+    bool is_group = weir_field_is(field, WEIR_FIELD_GROUP);
+    size_t before = written(writer, at);
+
+    if (++writer->depth > WEIR_MAX_NESTING) {
+        weir_fault_too_deep(&writer->fault, WEIR_INTERNAL);
+        return NULL;
+    }
+    if (WEIR_UNLIKELY(is_group))
+        at = put_tag(make_room(writer, at, 0), field, WEIR_WIRE_GROUP_END);
+    at = put_message(writer, at, field->descriptor, weir_element_message(field, element));
+    writer->depth--;
+    if (!at)
+        return NULL;
+    return WEIR_UNLIKELY(is_group) ? put_tag(make_room(writer, at, 0), field, WEIR_WIRE_GROUP)
+                                   : put_heading(writer, at, field, before);
 }
 
-static uint8_t *put_repeated(uint8_t *end, const weir_field *field, weir_elements elements)
+static uint8_t *put_packed(struct writer *writer, uint8_t *at, const weir_field *field,
+                           weir_elements elements)
 {
-    uint8_t *start = end;
-    if (!is_packed(field) || elements.count == 0) {
-        for (size_t i = elements.count; i-- > 0;)
-            start = put_tagged(start, field, weir_element_at(field, elements, i));
-        return start;
-    }
-    if (weir_wire_type_of(field) == WEIR_WIRE_VARINT) {
-        for (size_t i = elements.count; i-- > 0;)
-            start = put_varint(start, to_varint(field, weir_element_at(field, elements, i)));
+    size_t before = written(writer, at);
+
+    if (weir_wire_type_of(field) != WEIR_WIRE_VARINT) {
+        at = put_bytes(writer, at, elements.first, elements.count * weir_element_size(field));
     } else {
-        start = put_bytes(end, elements.first, elements.count * weir_element_size(field));
+        for (size_t i = elements.count; i-- > 0;)
+            at = put_varint(make_room(writer, at, 0),
+                            to_varint(field, weir_element_at(field, elements, i)));
     }
-    return put_varint(put_length(start, end), weir_wire_tag(field->id, WEIR_WIRE_LENGTH));
+    return put_heading(writer, at, field, before);
 }
 
-static inline uint8_t *put_field(uint8_t *end, const ProtobufCMessage *message,
-                                 const weir_field *field)
+static uint8_t *put_repeated(struct writer *writer, uint8_t *at, const weir_field *field,
+                             weir_elements elements)
 {
-    if (weir_field_is_repeated(field))
-        return put_repeated(end, field, weir_field_elements(message, field));
-    return weir_field_is_set(message, field)
-               ? put_tagged(end, field, weir_field_member(message, field))
-               : end;
+    if (!elements.first) {
+        no_data(writer);
+        return fail_in(writer, field, 0);
+    }
+    if (is_packed(field))
+        return put_packed(writer, at, field, elements);
+    for (size_t i = elements.count; i-- > 0;) {
+        const void *element = weir_element_at(field, elements, i);
+        at = field->type == PROTOBUF_C_TYPE_MESSAGE ? put_child(writer, at, field, element)
+                                                    : put_scalar(writer, at, field, element);
+        if (!at)
+            return fail_in(writer, field, i);
+    }
+    return at;
 }
 
-static uint8_t *put_unknown(uint8_t *end, const ProtobufCMessage *message)
+WEIR_FOLDED uint8_t *put_singular(struct writer *writer, uint8_t *at,
+                                  const ProtobufCMessage *message, const weir_field *field)
+{
+    const void *element = weir_field_member(message, field);
+
+    WEIR_IF_PLAIN(field, plain, {
+        return weir_field_is_set(message, &plain) ? put_scalar(writer, at, &plain, element) : at;
+    });
+    if (weir_field_is_set(message, field)) {
+        WEIR_IF_SCALAR(field, scalar, return put_scalar(writer, at, &scalar, element));
+        return put_child(writer, at, field, element);
+    }
+    if (field->label != PROTOBUF_C_LABEL_REQUIRED)
+        return at;
+    weir_fault_set(&writer->fault, WEIR_INTERNAL, "the required field is not set");
+    return NULL;
+}
+
+WEIR_FOLDED uint8_t *put_field(struct writer *writer, uint8_t *at, const ProtobufCMessage *message,
+                               const weir_field *field)
+{
+    if (weir_field_is_in_oneof(field) && !weir_field_is_set(message, field))
+        return at;
+    if (weir_field_is_repeated(field)) {
+        weir_elements elements = weir_field_elements(message, field);
+        return elements.count > 0 ? put_repeated(writer, at, field, elements) : at;
+    }
+    at = put_singular(writer, at, message, field);
+    return at ? at : fail_in(writer, field, 0);
+}
+
+static uint8_t *put_unknown(struct writer *writer, uint8_t *at, const ProtobufCMessage *message)
 {
     for (unsigned i = message->n_unknown_fields; i-- > 0;) {
         const ProtobufCMessageUnknownField *unknown = &message->unknown_fields[i];
-        end = put_bytes(end, unknown->data, unknown->len);
-        end = put_varint(end, weir_wire_tag(unknown->tag, (weir_wire_type)unknown->wire_type));
+        at = put_bytes(writer, at, unknown->data, unknown->len);
+        at = put_varint(at, weir_wire_tag(unknown->tag, (weir_wire_type)unknown->wire_type));
     }
-    return end;
+    return at;
 }
 
-static uint8_t *put_message(uint8_t *end, const ProtobufCMessageDescriptor *type,
-                            const ProtobufCMessage *message)
+/* Types come from the enclosing field, so a sub-message that was only zeroed still packs. */
+static uint8_t *put_message(struct writer *writer, uint8_t *at,
+                            const ProtobufCMessageDescriptor *type, const ProtobufCMessage *message)
 {
-    if (message->n_unknown_fields > 0)
-        end = put_unknown(end, message);
-    for (unsigned i = type->n_fields; i-- > 0;)
-        end = put_field(end, message, &type->fields[i]);
-    return end;
+    const weir_field *fields = type->fields;
+
+    if (WEIR_UNLIKELY(message->n_unknown_fields > 0))
+        at = put_unknown(writer, at, message);
+    for (size_t i = type->n_fields; at && i-- > 0;)
+        at = put_field(writer, at, message, &fields[i]);
+    return at;
 }
 
-void weir_wire_pack(const ProtobufCMessage *message, uint8_t *out, size_t size)
-{
-    if (size > 0)
-        put_message(out + size, message->descriptor, message);
-}
-
-/* The outermost message has no length, so its fields can be appended one by one, and a plain one
- * need not be measured first. */
-
-enum {
-    MOST_PLAIN_OVERHEAD = 5 + 10 /* a tag, and a number or a length */
-};
+/* The outermost message has no length, so its first fields, for as long as they are plain, can be
+ * written straight into place. */
 
 /* False, with nothing written, if the field is at fault. */
 WEIR_FOLDED bool append_plain(weir_buffer *out, const ProtobufCMessage *message,
@@ -274,7 +263,7 @@ WEIR_FOLDED bool append_plain(weir_buffer *out, const ProtobufCMessage *message,
     if (bytes.len > 0 && !bytes.data)
         return false;
 
-    uint8_t *start = weir_buffer_reserve(out, MOST_PLAIN_OVERHEAD + bytes.len);
+    uint8_t *start = weir_buffer_reserve(out, MOST_OVERHEAD + bytes.len);
     size_t size = weir_varint_write(start, weir_wire_tag(field->id, type));
     if (type == WEIR_WIRE_VARINT || type == WEIR_WIRE_LENGTH)
         size += weir_varint_write(start + size,
@@ -285,41 +274,43 @@ WEIR_FOLDED bool append_plain(weir_buffer *out, const ProtobufCMessage *message,
     return true;
 }
 
-/* Adds `size` bytes to the buffer, and returns their end. */
-static uint8_t *extend(weir_buffer *out, size_t size)
+/* Appends the fields from `first` on. */
+static __attribute__((noinline)) weir_error *
+append_rest(weir_buffer *out, const ProtobufCMessage *message, unsigned first)
 {
-    weir_buffer_reserve(out, size);
-    out->size += size;
-    return out->data + out->size;
-}
+    ProtobufCMessageDescriptor rest = {.n_fields = message->descriptor->n_fields - first,
+                                       .fields = message->descriptor->fields + first};
+    struct writer writer;
 
-static __attribute__((noinline)) bool append_any(weir_buffer *out, const ProtobufCMessage *message,
-                                                 const weir_field *field, weir_fault *fault)
-{
-    size_t size = measure_field(message, field, 0, fault);
-    if (size > 0 && size != FAILED)
-        put_field(extend(out, size), message, field);
-    return size != FAILED;
+    writer.out = out;
+    writer.depth = 0;
+    find_room(&writer);
+    const uint8_t *at = put_message(&writer, writer.top, &rest, message);
+    if (!at)
+        return weir_fault_error(&writer.fault, "encode", message->descriptor);
+    memmove(writer.floor, at, written(&writer, at));
+    out->size += written(&writer, at);
+    return NULL;
 }
 
 weir_error *weir_wire_append(const ProtobufCMessage *message, weir_buffer *out)
 {
-    const weir_field *fields = message->descriptor->fields;
+    const ProtobufCMessageDescriptor *type = message->descriptor;
     size_t start = out->size;
-    weir_fault fault;
+    unsigned done = 0;
 
     weir_buffer_reserve(out, 0); /* even an empty encoding has an address */
-    for (size_t i = 0, count = message->descriptor->n_fields; i < count; i++) {
-        WEIR_IF_PLAIN(&fields[i], plain, {
+    for (; done < type->n_fields; done++) {
+        WEIR_IF_PLAIN(&type->fields[done], plain, {
             if (append_plain(out, message, &plain))
                 continue;
         });
-        if (!append_any(out, message, &fields[i], &fault)) {
-            out->size = start;
-            return weir_fault_error(&fault, "encode", message->descriptor);
-        }
+        break;
     }
-    if (message->n_unknown_fields > 0)
-        put_unknown(extend(out, measure_unknown(message)), message);
-    return NULL;
+    if (done == type->n_fields && message->n_unknown_fields == 0)
+        return NULL;
+    weir_error *error = append_rest(out, message, done);
+    if (error)
+        out->size = start;
+    return error;
 }

@@ -117,8 +117,10 @@ WEIR_FOLDED bool read_fixed(struct decoder *decoder, struct input *input, size_t
 }
 
 WEIR_FOLDED bool read_scalar(struct decoder *decoder, struct input *input, const weir_field *field,
-                             weir_wire_type type, void *element)
+                             void *element)
 {
+    weir_wire_type type = weir_wire_type_of(field);
+
     if (type == WEIR_WIRE_VARINT)
         return read_varint_element(decoder, input, field, element);
     if (type == WEIR_WIRE_FIXED64)
@@ -183,8 +185,8 @@ static bool finish_entry(struct decoder *decoder, ProtobufCMessage *message, con
     return true;
 }
 
-static bool read_child(struct decoder *decoder, struct input *input, ProtobufCMessage *message,
-                       const weir_field *field)
+WEIR_FOLDED bool read_child(struct decoder *decoder, struct input *input, ProtobufCMessage *message,
+                            const weir_field *field)
 {
     weir_builder *builder = &decoder->builder;
     bool was_set = !weir_field_is_repeated(field) && weir_field_is_set(message, field);
@@ -288,8 +290,11 @@ static __attribute__((noinline)) bool read_any_field(struct decoder *decoder, st
         if (field->type == PROTOBUF_C_TYPE_MESSAGE)
             return read_child(decoder, input, message, field) || fail_in(decoder, message, field);
         void *element = weir_builder_element(&decoder->builder, message, field);
-        return (element && read_scalar(decoder, input, field, type, element)) ||
-               fail_in(decoder, message, field);
+        WEIR_IF_SCALAR(field, scalar, {
+            if (element && read_scalar(decoder, input, &scalar, element))
+                return true;
+        });
+        return fail_in(decoder, message, field);
     }
     if (field && type == WEIR_WIRE_LENGTH && weir_field_is_repeated(field) &&
         weir_field_is_number(field)) {
@@ -321,7 +326,7 @@ WEIR_FOLDED bool read_field(struct decoder *decoder, struct input *input, Protob
         void *member = weir_field_member(message, field);
         WEIR_IF_PLAIN(field, plain, {
             if (type == weir_wire_type_of(&plain))
-                return read_scalar(decoder, input, &plain, type, member) ||
+                return read_scalar(decoder, input, &plain, member) ||
                        fail_in(decoder, message, field);
         });
     }

@@ -51,7 +51,8 @@ static inline size_t weir_varint_write(uint8_t *out, uint64_t value)
     return size + 1;
 }
 
-/* Appends the message as protobuf. It fails as weir_wire_measure() does, and then adds nothing. */
+/* Appends the message as protobuf. It fails with INTERNAL, and adds nothing, for a count without an
+ * array, and for nesting that is too deep or circular. */
 weir_error *weir_wire_append(const ProtobufCMessage *message, weir_buffer *out);
 
 /* Decodes into a message that the builder has just made. Bytes fields point into `data`. */

@@ -110,16 +110,16 @@ static void encode_delimited(const weir_length_prefix *prefix, weir_value item, 
 {
     if (!weir_expect(item, &weir_message_type))
         return;
-    size_t size;
-    weir_error *error = weir_wire_measure(weir_message_of(item), &size);
+    size_t before = out->size;
+    weir_error *error = weir_wire_append(weir_message_of(item), out);
     if (error) {
         weir_fail_with(error);
         return;
     }
-    uint8_t *start = weir_buffer_reserve(out, MOST_SIZE_BYTES + size);
-    size_t header = weir_varint_write(start, size);
-    weir_wire_pack(weir_message_of(item), start + header, size);
-    out->size += header + size;
+    size_t size = out->size - before, header = weir_varint_size(size);
+    uint8_t *start = weir_buffer_reserve(out, header) - size;
+    memmove(start + header, start, size);
+    out->size += weir_varint_write(start, size);
 }
 
 static void encode_json_line(const weir_length_prefix *prefix, weir_value item, weir_buffer *out)

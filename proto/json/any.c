@@ -83,15 +83,16 @@ static bool read_content(weir_scanner *scanner, ProtobufCMessage *message, size_
 
 static bool pack(weir_builder *builder, const ProtobufCMessage *message, ProtobufCBinaryData *bytes)
 {
-    weir_error *error = weir_wire_measure(message, &bytes->len);
-    if (error) {
+    weir_buffer packed = {0};
+    weir_error *error = weir_message_encode(WEIR_PROTOBUF, message, &packed);
+
+    *bytes = (ProtobufCBinaryData){packed.size};
+    if (error)
         weir_builder_refuse(builder, "%s", error->message);
-        weir_error_unref(error);
-        return false;
-    }
-    bytes->data = weir_builder_take(builder, bytes->len + 1);
-    if (bytes->data)
-        weir_wire_pack(message, bytes->data, bytes->len);
+    else if ((bytes->data = weir_builder_take(builder, packed.size + 1)))
+        memcpy(bytes->data, packed.data, packed.size);
+    weir_error_unref(error);
+    weir_buffer_free(&packed);
     return bytes->data;
 }
 

@@ -81,7 +81,8 @@ static void *copy_bytes(char **room, const void *bytes, size_t size)
 {
     void *copy = *room;
     *room += padded(size);
-    return memcpy(copy, bytes, size);
+    weir_copy_bytes(copy, bytes, size);
+    return copy;
 }
 
 static ProtobufCMessage *copy_message(char **room, const ProtobufCMessageDescriptor *type,

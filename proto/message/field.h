@@ -20,11 +20,35 @@ static inline const weir_message_traits *weir_traits_of(const ProtobufCMessageDe
     return type->reserved1 ? type->reserved1 : &weir_plain_traits;
 }
 
+/* memcpy(), but without a call for the short pieces that most of a message is made of. */
+WEIR_FOLDED void weir_copy_bytes(void *to, const void *from, size_t size)
+{
+    /* Two moves of a fixed size, which overlap, cover any size up to twice theirs. */
+#define WEIR_COPY_ENDS(width) \
+    (memcpy(to, from, width), \
+     memcpy((char *)to + size - (width), (const char *)from + size - (width), width))
+    if (size > 64)
+        memcpy(to, from, size);
+    else if (size > 32)
+        WEIR_COPY_ENDS(32);
+    else if (size > 16)
+        WEIR_COPY_ENDS(16);
+    else if (size >= 8)
+        WEIR_COPY_ENDS(8);
+    else if (size >= 4)
+        WEIR_COPY_ENDS(4);
+    else if (size >= 2)
+        WEIR_COPY_ENDS(2);
+    else if (size == 1)
+        memcpy(to, from, 1);
+#undef WEIR_COPY_ENDS
+}
+
 static inline void weir_message_init(const ProtobufCMessageDescriptor *type, void *message)
 {
     const ProtobufCMessage *defaults = weir_traits_of(type)->defaults;
     if (defaults)
-        memcpy(message, defaults, type->sizeof_message);
+        weir_copy_bytes(message, defaults, type->sizeof_message);
     else
         type->message_init(message);
 }

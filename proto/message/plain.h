@@ -19,25 +19,32 @@
         break;                                                              \
     }
 
-/* If `field` is plain, runs `statement` with the variable `plain` as its copy. */
+/* Unless `field` is a message, runs `statement` with the variable `plain` as its copy. That says
+ * how to read or write one element, but not whether it is present. */
+#define WEIR_IF_SCALAR(field, plain, statement)            \
+    switch ((field)->type) {                               \
+        WEIR_PLAIN_CASE(INT32, field, plain, statement)    \
+        WEIR_PLAIN_CASE(SINT32, field, plain, statement)   \
+        WEIR_PLAIN_CASE(SFIXED32, field, plain, statement) \
+        WEIR_PLAIN_CASE(INT64, field, plain, statement)    \
+        WEIR_PLAIN_CASE(SINT64, field, plain, statement)   \
+        WEIR_PLAIN_CASE(SFIXED64, field, plain, statement) \
+        WEIR_PLAIN_CASE(UINT32, field, plain, statement)   \
+        WEIR_PLAIN_CASE(UINT64, field, plain, statement)   \
+        WEIR_PLAIN_CASE(FIXED32, field, plain, statement)  \
+        WEIR_PLAIN_CASE(FIXED64, field, plain, statement)  \
+        WEIR_PLAIN_CASE(FLOAT, field, plain, statement)    \
+        WEIR_PLAIN_CASE(DOUBLE, field, plain, statement)   \
+        WEIR_PLAIN_CASE(BOOL, field, plain, statement)     \
+        WEIR_PLAIN_CASE(ENUM, field, plain, statement)     \
+        WEIR_PLAIN_CASE(STRING, field, plain, statement)   \
+        WEIR_PLAIN_CASE(BYTES, field, plain, statement)    \
+    default:                                               \
+        break;                                             \
+    }
+
+/* The same, only if `field` is plain. */
 #define WEIR_IF_PLAIN(field, plain, statement)                                    \
     if ((field)->label == PROTOBUF_C_LABEL_NONE && !(field)->quantifier_offset) { \
-        switch ((field)->type) {                                                  \
-            WEIR_PLAIN_CASE(INT32, field, plain, statement)                       \
-            WEIR_PLAIN_CASE(SINT32, field, plain, statement)                      \
-            WEIR_PLAIN_CASE(INT64, field, plain, statement)                       \
-            WEIR_PLAIN_CASE(SINT64, field, plain, statement)                      \
-            WEIR_PLAIN_CASE(UINT32, field, plain, statement)                      \
-            WEIR_PLAIN_CASE(UINT64, field, plain, statement)                      \
-            WEIR_PLAIN_CASE(FIXED32, field, plain, statement)                     \
-            WEIR_PLAIN_CASE(FIXED64, field, plain, statement)                     \
-            WEIR_PLAIN_CASE(FLOAT, field, plain, statement)                       \
-            WEIR_PLAIN_CASE(DOUBLE, field, plain, statement)                      \
-            WEIR_PLAIN_CASE(BOOL, field, plain, statement)                        \
-            WEIR_PLAIN_CASE(ENUM, field, plain, statement)                        \
-            WEIR_PLAIN_CASE(STRING, field, plain, statement)                      \
-            WEIR_PLAIN_CASE(BYTES, field, plain, statement)                       \
-        default:                                                                  \
-            break;                                                                \
-        }                                                                         \
+        WEIR_IF_SCALAR(field, plain, statement)                                   \
     }

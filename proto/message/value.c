@@ -1,5 +1,6 @@
 #include <pthread.h>
 
+#include "codec/codec.h"
 #include "message/hooks.h"
 
 const weir_message_traits weir_plain_traits = {.has_required = true};
@@ -27,8 +28,12 @@ const weir_type weir_message_type = {
     .format = format,
 };
 
+WEIR_THREAD_LOCAL weir_value weir_message_in_hand;
+
 weir_value weir_message_value(const ProtobufCMessage *message)
 {
+    if (message && message == weir_message_in_hand.as.object)
+        return weir_message_in_hand;
     if (WEIR_LIKELY(message && message->descriptor))
         return weir_object(&weir_message_type, message);
     weir_fail(WEIR_INTERNAL, "weir_message() was given %s",

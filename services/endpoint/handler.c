@@ -1,5 +1,6 @@
 /* Running an admitted call: its request, its interceptors' wrappers, its handler and its deadline.
  */
+#include "codec/codec.h"
 #include "endpoint/requests.h"
 #include "endpoint/server.h"
 
@@ -31,8 +32,12 @@ static weir_flux *invoke_handler(weir_call *call)
         request.stream = weir_flux_ref(call->requests);
     else
         request.message = weir_message_of(call->request);
-    return weir_endpoints_invoke(&route->mount.endpoints, route->method, route->mount.state, call,
-                                 request);
+
+    weir_message_in_hand = call->request;
+    weir_flux *replies = weir_endpoints_invoke(&route->mount.endpoints, route->method,
+                                               route->mount.state, call, request);
+    weir_message_in_hand = weir_none();
+    return replies;
 }
 
 struct handler_recipe {

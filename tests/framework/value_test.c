@@ -1,9 +1,12 @@
+#include "support/process.h"
 #include "support/test.h"
 
 #include "core/error.h"
 #include "core/queue.h"
+#include "core/spare.h"
 
 #include <math.h>
+#include <sys/resource.h>
 
 static void assert_text(weir_value value, const char *expected)
 {
@@ -107,3 +110,36 @@ TEST(wrapping_an_error_keeps_its_code_and_origin)
     ck_assert_str_eq(error->origin, "shop.Carts.Get");
     weir_error_unref(error);
 }
+
+#ifndef WEIR_SANITIZED /* which must see every free */
+static long page_faults(void)
+{
+    struct rusage usage;
+
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_minflt;
+}
+
+static void keep_and_drop_large_values(void)
+{
+    static const uint8_t content[4 << 20];
+    weir_value kept[8];
+
+    for (size_t i = 0; i < 8; i++)
+        kept[i] = weir_keep(WEIR_BYTES(content, sizeof content));
+    for (size_t i = 0; i < 8; i++)
+        weir_drop(kept[i]);
+}
+
+TEST(the_memory_of_large_values_is_used_again_and_given_back_when_idle)
+{
+    keep_and_drop_large_values();
+    long before = page_faults();
+    keep_and_drop_large_values();
+    ck_assert_int_lt(page_faults() - before, 100);
+
+    weir_loop *idle = weir_loop_start("idle");
+    wait_until(weir_spare_expire(0) == WEIR_FOREVER);
+    weir_loop_free(idle);
+}
+#endif

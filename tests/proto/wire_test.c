@@ -129,3 +129,28 @@ TEST(protobuf_c_reads_the_generated_descriptors)
     ck_assert(weir_value_equal(weir_message(tree), weir_message(copy)));
     modern__tree__free_unpacked(copy, NULL);
 }
+
+TEST(a_large_nested_message_survives_encoding_and_outlives_its_input)
+{
+    enum {
+        CHILDREN = 30000
+    };
+    static Modern__Tree *children[CHILDREN];
+    Modern__Tree *twig = &MODERN_TREE(.left = &MODERN_TREE()), *leaf = &MODERN_TREE(.left = twig);
+    const Modern__Tree tree =
+        MODERN_TREE(.left = leaf, .n_children = CHILDREN, .children = children);
+    weir_buffer bytes = {0};
+    weir_value copy;
+
+    for (size_t i = 0; i < CHILDREN; i++)
+        children[i] = i % 3 ? leaf : twig;
+    weir_buffer_append(&bytes, "!", 1);
+    assert_ok(weir_message_encode(WEIR_PROTOBUF, &tree.base, &bytes));
+    ck_assert_int_eq(bytes.data[0], '!');
+    ck_assert_uint_eq(bytes.size - 1, protobuf_c_message_get_packed_size(&tree.base));
+    assert_ok(weir_message_decode(WEIR_PROTOBUF, &modern__tree__descriptor, bytes.data + 1,
+                                  bytes.size - 1, &copy));
+    weir_buffer_free(&bytes);
+    ck_assert(weir_value_equal(copy, weir_message(&tree)));
+    weir_drop(copy);
+}

@@ -57,7 +57,7 @@ typedef enum weir_encoding {
 weir_error *weir_message_encode(weir_encoding encoding, const ProtobufCMessage *message,
                                 weir_buffer *out);
 
-/* Decodes untrusted bytes into one kept block, which the caller drops. Zero bytes, in either
+/* Decodes untrusted bytes into a kept value, which the caller drops. Zero bytes, in either
  * encoding, are a message with no field set. An error names the field's path and leaves `*kept`
  * alone: INVALID_ARGUMENT for bad input, RESOURCE_EXHAUSTED if the message would need more memory
  * than 32 MiB plus 32 times its size, or than 512 MiB. */
