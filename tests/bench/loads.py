@@ -5,6 +5,8 @@ import resource
 import subprocess
 import time
 from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import contest
@@ -70,14 +72,14 @@ def batch(bench: Bench, spans: int) -> Path:
     return path
 
 
-def measure(bench: Bench, who: str, link: str, settings: Settings, hops: int = 1) -> Figures:
-    """The client's figures, with the CPU time and the memory of all the processes."""
+def measure(bench: Bench, who: str, link: str, settings: Settings) -> Figures:
+    """The client's figures, and the CPU time and memory of all. `hops` servers form a chain."""
     most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
     make_server = weir_server if who == "weir" else grpc_server
     with contextlib.ExitStack() as stack:
         servers, after = [], ""
-        for _ in range(hops):
+        for _ in range(int(str(settings.get("hops", 1)))):
             pair = make_server(bench, link, settings, after)
             servers.append(stack.enter_context(contest.serving(pair)))
             after = pair.dial
@@ -98,3 +100,16 @@ def measure(bench: Bench, who: str, link: str, settings: Settings, hops: int = 1
         "server_us": server_us,
         "cpu_us": server_us + got["cpu_us_per_message"],
     }
+
+
+def shortened(bench: Bench, share: float) -> Bench:
+    """The same settings with shorter runs, for a suite that makes many."""
+    return replace(bench, seconds=bench.seconds * share)
+
+
+def beside_grpc(bench: Bench, link: str, settings: Settings) -> tuple[Figures, Figures]:
+    """Weir's medians and gRPC's."""
+    got = bench.interleave(
+        {who: partial(measure, bench, who, link, settings) for who in ("weir", "grpc")}
+    )
+    return got["weir"], got["grpc"]

@@ -1,4 +1,4 @@
-# A client of any shape and size, and a server that relays, for the sweep, chain and rates suites.
+# A client of any shape and size, and a server that relays, which loads.py runs.
 add_library(load_messages STATIC)
 target_link_libraries(load_messages PUBLIC weir::weir)
 weir_generate(load_messages PROTOS traces.proto notices.proto IMPORT_DIRS . ..)

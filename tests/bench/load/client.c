@@ -25,11 +25,10 @@ static void call_on_loop(void *context)
 {
     struct lane *lane = context;
 
-    weir_flux_subscribe(next_call(lane), lane->scope,
-                        &(weir_subscriber){.context = lane,
-                                           .next = on_reply,
-                                           .complete = call_on_loop,
-                                           .error = exit_with_error});
+    weir_flux_subscribe(
+        next_call(lane), lane->scope,
+        &(weir_subscriber){
+            .context = lane, .next = on_reply, .complete = call_on_loop, .error = exit_with_error});
 }
 
 static void succeed(const weir_error *error)

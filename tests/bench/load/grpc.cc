@@ -101,7 +101,11 @@ template <class Method> struct Outgoing {
 };
 
 template <class Method> struct Incoming {
-    enum { AWAITED, RELAYED, ANSWERED } state = ANSWERED;
+    enum {
+        AWAITED,
+        RELAYED,
+        ANSWERED
+    } state = ANSWERED;
     std::optional<grpc::ServerContext> context;
     std::optional<grpc::ServerAsyncResponseWriter<typename Method::Reply>> writer;
     typename Method::Request request;
