@@ -1,7 +1,7 @@
 /* Frames are cut from the source's item where it lies. Only one that spans items is gathered. */
 #include "codecs/framing.h"
+#include "flux/operator.h"
 #include "io/bytes.h"
-#include "threads/ending.h"
 
 enum {
     DEFAULT_LIMIT = 32 * 1024 * 1024

@@ -183,6 +183,16 @@ static inline void weir_stage_deliver(weir_stage *stage, weir_value item)
 void weir_stage_complete(weir_stage *stage);
 void weir_stage_fail(weir_stage *stage, weir_error *error);
 
+/* Ends a stage as something else ended: with `error`, which is borrowed, or if NULL by completing.
+ */
+static inline void weir_stage_end_with(weir_stage *stage, const weir_error *error)
+{
+    if (error)
+        weir_stage_fail(stage, weir_error_ref(error));
+    else
+        weir_stage_complete(stage);
+}
+
 /* Ends the stage with one last item, which waits for demand if there is none. */
 void weir_stage_resolve(weir_stage *stage, weir_value item);
 

@@ -1,5 +1,5 @@
 #include "hot/audience.h"
-#include "threads/ending.h"
+#include "flux/operator.h"
 
 enum {
     BATCH = 32

@@ -1,5 +1,5 @@
 /* Users' publishers and processors, behind a stage that holds them to the rules. */
-#include "threads/ending.h"
+#include "flux/operator.h"
 
 #include <weir/reactive.h>
 

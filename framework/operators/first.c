@@ -73,10 +73,8 @@ static void runner_ended(weir_stage *member, const weir_error *error)
     weir_stage_cancel(member);
     if (!self->winner && self->stage.kind == &value_operator)
         lose(self, error);
-    else if (error)
-        weir_stage_fail(&self->stage, weir_error_ref(error));
     else
-        weir_stage_complete(&self->stage);
+        weir_stage_end_with(&self->stage, error);
 }
 
 static void runner_complete(weir_stage *member)

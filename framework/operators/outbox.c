@@ -10,10 +10,8 @@ static bool outbox_step(weir_stage *stage)
         weir_drop(item);
     } else if (self->queue.count > 0 || !self->closed) {
         return false;
-    } else if (self->error) {
-        weir_stage_fail(stage, weir_error_ref(self->error));
     } else {
-        weir_stage_complete(stage);
+        weir_stage_end_with(stage, self->error);
     }
     return true;
 }

@@ -81,11 +81,7 @@ static void using_request(weir_stage *stage, int64_t count)
 
 static void using_finish(weir_stage *stage)
 {
-    struct using *self = (struct using *)stage;
-    if (self->error)
-        weir_stage_fail(stage, weir_error_ref(self->error));
-    else
-        weir_stage_complete(stage);
+    weir_stage_end_with(stage, ((struct using *)stage)->error);
 }
 
 static void using_destroy(weir_stage *stage)

@@ -8,7 +8,7 @@
  * channel, so a Mono's item needs no allocation. */
 #pragma once
 
-#include "threads/ending.h"
+#include "flux/operator.h"
 
 #define WEIR_CHANNEL_ENDED (UINT64_C(1) << 63)
 

@@ -1,6 +1,6 @@
 /* Each item in hand has a *piece*, which goes from the loop to the pool and back. A call on a pool
  * is the map of one item, which is refused if the pool is full. */
-#include "threads/ending.h"
+#include "flux/operator.h"
 #include "threads/pool.h"
 
 #include <utlist.h>

@@ -1,7 +1,7 @@
 /* Looks the host up, tries each address in turn, and then is its conduit's reader. */
+#include "flux/operator.h"
 #include "link/link.h"
 #include "net/conduit.h"
-#include "threads/ending.h"
 
 #include <weir/net.h>
 #include <weir/operators.h>
