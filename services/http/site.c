@@ -20,12 +20,14 @@ static void on_abort(void *connection, const weir_error *reason)
     weir_stage_cancel(connection);
 }
 
+static const weir_connection_ops connection_ops = {on_drain, on_abort};
+
 static weir_error *on_opened(void *server, weir_http_connection *connection)
 {
-    static const weir_connection_ops ops = {on_drain, on_abort};
     weir_peer peer = {connection->arrival->peer.text, connection->identity, -1, -1};
     weir_connection *registration = NULL;
-    weir_error *error = weir_connection_open(server, &peer, &ops, connection, &registration);
+    weir_error *error =
+        weir_connection_open(server, &peer, &connection_ops, connection, &registration);
 
     connection->registration = registration;
     return error;
@@ -114,9 +116,24 @@ struct keeper {
     weir_http_engine *engine;
 };
 
+/* The service's own routes fail with the server, as its calls do. */
+static void fail_routes(const weir_server *server)
+{
+    for (const weir_connection *each = server->connections; each; each = each->next) {
+        weir_http_exchange *exchange =
+            each->ops == &connection_ops ? ((weir_http_connection *)each->context)->exchange : NULL;
+        if (exchange && !exchange->is_patient)
+            weir_http_exchange_fail(exchange,
+                                    weir_error_new(WEIR_UNAVAILABLE, "the service stopped"));
+    }
+}
+
 static void keeper_stop(weir_stage *stage)
 {
-    weir_http_engine_finish(((struct keeper *)stage)->engine);
+    weir_http_engine *engine = ((struct keeper *)stage)->engine;
+
+    fail_routes(engine->context);
+    weir_http_engine_finish(engine);
 }
 
 static weir_http_engine *start_engine(weir_server *server)

@@ -1,6 +1,8 @@
 /* WEIR_TEST_MEBIBYTES=2048 moves bodies at full size. */
 #include "http/fixture.h"
+#include "transport/certificates.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/socket.h>
@@ -45,6 +47,25 @@ TEST(a_reader_that_stalls_stops_a_producer_two_services_away_and_one_that_leaves
     stop_site(front);
     stop_site(middle);
     stop_site(source);
+}
+
+TEST(an_https_reader_that_stalls_stops_its_producer_and_cannot_hold_up_a_stop)
+{
+    ck_assert_int_eq(chdir(scratch(".")), 0);
+    make_certificate((struct certificate){.file = "server", .names = "IP:127.0.0.1"});
+    site server = start_service("WEIR_GRACE_MS=1", ANY_PORT
+                                " --listen 'https://127.0.0.1:0?cert=server.pem&key=server.key'");
+    process *reader =
+        start("curl -qs --noproxy '*' --cacert server.pem --limit-rate 1M -o /dev/null "
+              "'%s/texts?bytes=1000'",
+              url_of(server, "https://"));
+
+    wait_until(tally(server, "produced") > 0);
+    kill(reader->pid, SIGSTOP);
+    await_stall(server);
+    ck_assert_int_eq(tally(server, "open"), 1);
+    stop_site(server);
+    stop(reader, SIGKILL);
 }
 
 /* Sends until the server has taken nothing for a while, and gives how much that was. */

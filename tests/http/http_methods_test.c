@@ -148,12 +148,15 @@ TEST(a_drain_finishes_calls_closes_idle_connections_and_fails_what_outlasts_the_
 {
     server = start_service("WEIR_GRACE_MS=1500", ANY_PORT);
     int idle = dial(server.url), endless = begin_waiting(600000), brief = begin_waiting(1000);
+    int events = dial(server.url);
 
+    put(events, "GET /event HTTP/1.1\r\n" HOST "\r\n");
     wait_until(tally(server, "open") == 2);
     kill(server.process->pid, SIGTERM);
     ck_assert_str_eq(read_to_end(idle), "");
     assert_answer(read_to_end(brief), 200, "{\"id\":1000}");
     assert_answer(read_to_end(endless), 503, "\"unavailable\"");
+    assert_contains(read_to_end(events), "event: error\ndata: {\"code\":\"unavailable\"");
     ck_assert_int_eq(await_exit(server.process), 0);
 }
 

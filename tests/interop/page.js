@@ -1,4 +1,4 @@
-// Runs in a browser, as a client of site.proto, and posts "passed" or an error to /report.
+// Runs in a browser, as a client of site.proto, and sets `outcome` to "passed" or an error.
 'use strict';
 
 globalThis.Buffer = require('buffer').Buffer;
@@ -63,7 +63,7 @@ async function beRefused() {
 }
 
 function report(outcome) {
-  fetch('/report', { method: 'POST', body: String(outcome) });
+  window.outcome ??= String(outcome);
 }
 
 driveStream().then(readEvents).then(beRefused).then(() => report('passed'), report);

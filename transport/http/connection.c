@@ -49,6 +49,8 @@ static weir_time patience(const weir_http_connection *self)
         return BRIEF;
     if (awaits_body(self))
         return patience_for_body(exchange, limits->silence);
+    if (!exchange->input.received && exchange->input.outlet.reader)
+        return WEIR_FOREVER; /* the handler is reading at its own pace */
     if (exchange->state == WEIR_HTTP_PENDING && !exchange->sender && !exchange->is_patient)
         return limits->answer;
     return WEIR_FOREVER;
@@ -245,7 +247,7 @@ weir_http_connection *weir_http_connection_new(weir_http_engine *engine, weir_ht
     if (arrival->link) {
         const char *identity = weir_link_get_peer(arrival->link)->identity;
         self->identity = identity ? weir_scope_format(&self->scope, "%s", identity) : NULL;
-        self->fd = weir_http_tunnel_open(&engine->scope, arrival->link);
+        self->fd = weir_http_tunnel_open(&engine->scope, arrival->link, engine->limits.stall);
     }
     arrival->fd = -1;
     arrival->link = NULL;

@@ -3,12 +3,26 @@
 #include <fcntl.h>
 #include <limits.h>
 
+#define LAST_WRITES WEIR_SECONDS(2)
+
 /* ---- The library's callbacks ---- */
+
+/* A request takes five callbacks in a row, and one review after them all will do. */
+static void attend_to(weir_http_engine *self, weir_http_connection *connection)
+{
+    if (self->attended && self->attended != connection)
+        weir_http_connection_review(self->attended);
+    self->attended = connection;
+}
 
 static weir_http_connection *connection_of(weir_http_engine *self, struct MHD_Connection *handle)
 {
+    const union MHD_ConnectionInfo *info =
+        weir_mhd.get_connection_info(handle, MHD_CONNECTION_INFO_SOCKET_CONTEXT);
+
     self->worked = true;
-    return weir_mhd.get_connection_info(handle, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+    attend_to(self, info->socket_context);
+    return info->socket_context;
 }
 
 static void on_connection(void *context, struct MHD_Connection *handle, void **connection,
@@ -31,7 +45,6 @@ static void *on_target(void *context, const char *target, struct MHD_Connection 
     connection->target.size = 0;
     if (target)
         weir_buffer_append(&connection->target, target, strlen(target));
-    weir_http_connection_review(connection);
     return NULL;
 }
 
@@ -53,7 +66,6 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *handle, 
         *size -= weir_http_input_take(exchange, (weir_bytes){(const uint8_t *)body, *size});
     else
         weir_http_exchange_conclude(exchange);
-    weir_http_connection_review(connection);
     weir_loop_settle(connection->scope.loop);
     return MHD_YES;
 }
@@ -71,7 +83,6 @@ static void on_completed(void *context, struct MHD_Connection *handle, void **un
         weir_stage_cancel(&exchange->scope.stage);
         weir_stage_release(&exchange->scope.stage);
     }
-    weir_http_connection_review(connection);
 }
 
 /* ---- Running it ---- */
@@ -120,10 +131,11 @@ static bool engine_poll(weir_poller *poller)
     self->worked = self->due;
     self->due = false;
     weir_mhd.run(self->daemon);
+    attend_to(self, NULL);
     self->due |= weir_mhd.get_timeout(self->daemon, &delay) == MHD_YES && delay == 0;
     if (had_ended)
         stop_daemon(self);
-    else if (self->finishing && !self->scope.stage.members)
+    else if (weir_timer_running(&self->last_writes) && !self->scope.stage.members)
         weir_stage_cancel(&self->scope.stage);
     return self->worked || self->due;
 }
@@ -148,6 +160,12 @@ static void wake(weir_stage *stage)
     weir_http_engine_wake((weir_http_engine *)stage);
 }
 
+static void engine_stop(weir_stage *stage)
+{
+    weir_timer_stop(weir_stage_loop(stage), &((weir_http_engine *)stage)->last_writes);
+    wake(stage);
+}
+
 /* ---- From its owner ---- */
 
 #define OR_DEFAULT(field, fallback) .field = limits->field ? limits->field : (fallback)
@@ -156,7 +174,7 @@ weir_http_engine *weir_http_engine_new(weir_scope *owner, const weir_http_site *
                                        const weir_http_limits *limits)
 {
     static const weir_operator engine_operator = {
-        .name = "http_engine", .size = sizeof(weir_http_engine), .pump = wake, .stop = wake};
+        .name = "http_engine", .size = sizeof(weir_http_engine), .pump = wake, .stop = engine_stop};
     weir_http_engine *self = weir_member_new(&owner->stage, &engine_operator);
 
     self->scope.context = &weir_empty_context;
@@ -188,9 +206,14 @@ void weir_http_engine_serve(weir_http_engine *engine, weir_http_arrival *arrival
     weir_http_engine_wake(engine);
 }
 
+static void give_up(weir_timer *timer)
+{
+    weir_stage_cancel(&WEIR_CONTAINER(timer, weir_http_engine, last_writes)->scope.stage);
+}
+
 void weir_http_engine_finish(weir_http_engine *engine)
 {
-    engine->finishing = true;
+    weir_timer_start(engine->scope.loop, &engine->last_writes, LAST_WRITES, give_up);
     if (!engine->scope.stage.members)
         weir_stage_cancel(&engine->scope.stage);
 }

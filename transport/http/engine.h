@@ -37,9 +37,10 @@ typedef struct weir_http_engine {
     weir_descriptor events;
     weir_poller poller;
     weir_http_connection *arriving;
-    bool due;       /* the library has work that no event will announce */
-    bool worked;    /* during this poll */
-    bool finishing; /* it ends with its last connection */
+    weir_http_connection *attended; /* by the latest callback, and not yet reviewed */
+    weir_timer last_writes;
+    bool due;    /* the library has work that no event will announce */
+    bool worked; /* during this poll */
 } weir_http_engine;
 
 /* `context` lasts as long as `owner`, which has not ended. */
@@ -49,6 +50,7 @@ weir_http_engine *weir_http_engine_new(weir_scope *owner, const weir_http_site *
 /* Consumes `arrival`. */
 void weir_http_engine_serve(weir_http_engine *engine, weir_http_arrival *arrival);
 
+/* Ends the engine with its last connection, or in two seconds. */
 void weir_http_engine_finish(weir_http_engine *engine);
 void weir_http_engine_wake(weir_http_engine *engine);
 

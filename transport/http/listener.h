@@ -24,6 +24,7 @@ typedef void weir_http_arrived_fn(void *context, weir_http_arrival *arrival); /*
 weir_error *weir_http_listen(weir_scope *owner, const char *url, weir_http_arrived_fn *arrived,
                              void *context, weir_scope **listener, const char **bound);
 
-/* Consumes `link`, and gives a socket that stands for it, or -1. The tunnel is in `owner`, and ends
- * by itself once either side has closed and its last bytes have been passed on. */
-int weir_http_tunnel_open(weir_scope *owner, weir_link *link);
+/* Consumes `link`, and gives a socket that stands for it, or -1. The tunnel is in `owner`. It ends
+ * once either side has closed and its last bytes have been passed on, or the peer has left bytes
+ * unread for `stall`. */
+int weir_http_tunnel_open(weir_scope *owner, weir_link *link, weir_time stall);

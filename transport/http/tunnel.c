@@ -14,14 +14,26 @@ struct tunnel {
     weir_scope scope;
     weir_link *link;
     weir_descriptor socket;
+    weir_time stall;
+    weir_timer unread;
     bool blocked;  /* the socket is full, and the link is paused */
     bool finished; /* the socket has given its last byte */
 };
 
+static void give_up(weir_timer *timer)
+{
+    weir_stage_cancel(&WEIR_CONTAINER(timer, struct tunnel, unread)->scope.stage);
+}
+
 static void watch(struct tunnel *self)
 {
-    bool reads = !self->finished && weir_link_unsent(self->link) == 0;
+    bool is_behind = weir_link_unsent(self->link) > 0;
+    bool reads = !self->finished && !is_behind;
 
+    if (!is_behind)
+        weir_timer_stop(self->scope.loop, &self->unread);
+    else if (!weir_timer_running(&self->unread))
+        weir_timer_start(self->scope.loop, &self->unread, self->stall, give_up);
     weir_descriptor_want(&self->socket,
                          (reads ? UV_READABLE : 0) | (self->blocked ? UV_WRITABLE : 0));
 }
@@ -83,11 +95,12 @@ static void tunnel_stop(weir_stage *stage)
 {
     struct tunnel *self = (struct tunnel *)stage;
 
+    weir_timer_stop(self->scope.loop, &self->unread);
     weir_link_free(self->link);
     weir_descriptor_close(&self->socket);
 }
 
-int weir_http_tunnel_open(weir_scope *owner, weir_link *link)
+int weir_http_tunnel_open(weir_scope *owner, weir_link *link, weir_time stall)
 {
     static const weir_link_handler handler = {on_received, on_drained, on_closed};
     static const weir_operator tunnel_operator = {
@@ -104,6 +117,7 @@ int weir_http_tunnel_open(weir_scope *owner, weir_link *link)
     }
     struct tunnel *self = weir_member_new(&owner->stage, &tunnel_operator);
     self->link = link;
+    self->stall = stall;
     weir_descriptor_open(&self->socket, &self->scope.stage, pair[0]);
     weir_link_start(link, owner->loop, &handler, self);
     watch(self);
