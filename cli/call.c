@@ -7,14 +7,16 @@
 #include <weir/operators.h>
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
-#include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
-    REPLIES_AHEAD = 256
+    REPLIES_AHEAD = 256,
+    PIPE_WAIT_MS = 1000,
 };
 
 /* ---- Replies ---- */
@@ -60,12 +62,35 @@ static int print_replies(const weir_method *method, weir_flux *call)
 
 /* ---- Requests ---- */
 
-static void note_unread_input(void)
+/* Copies the start of standard input, and leaves it unread. Gives -1 for a pipe that stays silent.
+ */
+static ssize_t peek_at_input(char *start, size_t size)
 {
-    int waiting = 0;
-    if (!isatty(STDIN_FILENO) && ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting > 0)
-        fprintf(stderr, "weir: sending an empty request; give - as the JSON to read it from "
-                        "standard input\n");
+    struct stat status;
+    int ends[2];
+
+    if (fstat(STDIN_FILENO, &status) == 0 && S_ISREG(status.st_mode))
+        return pread(STDIN_FILENO, start, size, lseek(STDIN_FILENO, 0, SEEK_CUR));
+    if (!S_ISFIFO(status.st_mode))
+        return 0;
+    if (poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, PIPE_WAIT_MS) <= 0 ||
+        pipe(ends) != 0)
+        return -1;
+    ssize_t copied = tee(STDIN_FILENO, ends[1], size, SPLICE_F_NONBLOCK);
+    copied = copied > 0 ? read(ends[0], start, size) : 0;
+    close(ends[0]);
+    close(ends[1]);
+    return copied;
+}
+
+/* Standard input may instead be a script's own text, or a pipe that nobody will ever write to. */
+static bool input_has_a_request(void)
+{
+    char start[64] = "";
+    if (peek_at_input(start, sizeof start - 1) < 0)
+        fprintf(stderr, "weir: standard input is silent, so the request is empty; give - as the "
+                        "JSON to wait for it\n");
+    return start[strspn(start, " \t\r\n\xef\xbb\xbf\xff\xfe")] == '{';
 }
 
 /* `json` is NULL for standard input. */
@@ -93,7 +118,6 @@ static int call_without_json(weir_client *client, const weir_method *method)
     weir_error *error = weir_message_decode(WEIR_JSON, method->request, "", 0, &empty);
     if (error)
         return weir_cli_finish(error);
-    note_unread_input();
     int status = print_replies(method, weir_client_call(client, method, empty));
     weir_drop(empty);
     return status;
@@ -103,14 +127,19 @@ static int call_method(const weir_cli_remote *remote, const weir_method *method)
 {
     const weir_words *arguments = &remote->invocation->arguments;
     const char *given = arguments->count > 2 ? arguments->items[2] : NULL;
-    const char *json = given && strcmp(given, "-") != 0 ? given : NULL;
+    const char *json = given && strcmp(given, "-") != 0 && *given != '@' ? given : NULL;
+
+    if (given && *given == '@' && !freopen(given + 1, "r", stdin))
+        return weir_cli_finish(
+            weir_error_new(WEIR_NOT_FOUND, "cannot read %s: %s", given + 1, strerror(errno)));
 
     if (weir_shape_streams_requests(method->shape)) {
         weir_flux *requests = weir_cli_requests(method->request, json);
         return print_replies(method, weir_client_channel(remote->client, method, requests));
     }
-    return given ? call_with_one(remote->client, method, json)
-                 : call_without_json(remote->client, method);
+    if (given || (method->request->n_fields > 0 && input_has_a_request()))
+        return call_with_one(remote->client, method, json);
+    return call_without_json(remote->client, method);
 }
 
 /* A whole name comes first, and a service's own methods before the built-in ones. */
@@ -159,8 +188,8 @@ const weir_command weir_call_command = {
     .summary = "Call a method with JSON, and print a line for each reply",
     .details =
         "METHOD is package.Service.Method, package.Service/Method, or any end of that which\n"
-        "only one method has. With - as the JSON, the request is read from standard input.\n"
-        "With no JSON, a stream of requests is read from there, and a single one is empty.",
+        "only one method has. JSON may be @FILE, or - for standard input. If it is left out,\n"
+        "requests come from standard input; a single one is empty unless it is piped in.",
     .example = "weir call orders shop.Orders.Watch '{\"userId\": 7}' | head",
     .least_arguments = 2,
     .most_arguments = 3,

@@ -189,12 +189,21 @@ static bool is_option(const char *word)
     return word[0] == '-' && word[1] && !isdigit((unsigned char)word[1]);
 }
 
-static int parse(weir_invocation *invocation, char **words)
+static bool asks_for_help(const char *word)
+{
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
+}
+
+static int parse(weir_invocation *invocation, char **words, bool *wants_help)
 {
     const weir_command *command = invocation->command;
     int status = WEIR_EXIT_OK;
 
     for (bool takes_options = true; *words && status == WEIR_EXIT_OK; words++) {
+        takes_options &= !(command->takes_a_command_line && invocation->arguments.count);
+        *wants_help = takes_options && asks_for_help(*words);
+        if (*wants_help)
+            return WEIR_EXIT_OK;
         if (takes_options && strcmp(*words, "--") == 0)
             takes_options = false;
         else if (takes_options && is_option(*words))
@@ -209,25 +218,14 @@ static int parse(weir_invocation *invocation, char **words)
     return status;
 }
 
-static bool asks_for_help(char **words)
-{
-    for (; *words && strcmp(*words, "--") != 0; words++) {
-        if (strcmp(*words, "--help") == 0 || strcmp(*words, "-h") == 0)
-            return true;
-    }
-    return false;
-}
-
 int weir_command_run(const weir_command *command, char **words)
 {
-    if (asks_for_help(words)) {
-        weir_command_print_help(command);
-        return WEIR_EXIT_OK;
-    }
-
     weir_invocation invocation = {.command = command};
-    int status = parse(&invocation, words);
-    if (status == WEIR_EXIT_OK)
+    bool wants_help = false;
+    int status = parse(&invocation, words, &wants_help);
+    if (wants_help)
+        weir_command_print_help(command);
+    else if (status == WEIR_EXIT_OK)
         status = command->run(&invocation);
 
     weir_words_clear(&invocation.arguments);

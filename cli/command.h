@@ -28,9 +28,9 @@ typedef struct weir_option {
 } weir_option;
 
 /* For each command that finds a deployment. See deployment.h. */
-#define WEIR_FILE_OPTION(letter)                                            \
-    {                                                                       \
-        "file", letter, "FILE", "the manifest, or its folder [./weir.yaml]" \
+#define WEIR_FILE_OPTION(letter)                                                      \
+    {                                                                                 \
+        "file", letter, "FILE", "the manifest, or its folder [the nearest weir.yaml]" \
     }
 
 typedef struct weir_invocation weir_invocation;
@@ -43,6 +43,7 @@ typedef struct weir_command {
     const char *example;
     size_t least_arguments;
     size_t most_arguments;
+    bool takes_a_command_line; /* its own options end at the first argument */
     weir_option options[WEIR_OPTIONS_MAX];
     int (*run)(const weir_invocation *invocation); /* gives the exit status */
 } weir_command;

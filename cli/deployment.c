@@ -8,11 +8,35 @@
 #include <weir/memory.h>
 #include <weir/operators.h>
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
+
+/* As long as a service has to start, by default. */
+#define READY_WAIT WEIR_SECONDS(30)
+
+/* A manifest runs commands, so one that another user left in /tmp, say, is not picked up. */
+char *weir_cli_nearest_manifest(void)
+{
+    char here[PATH_MAX] = "";
+    struct stat status;
+
+    if (access("weir.yaml", F_OK) == 0 || !getcwd(here, sizeof here))
+        return weir_strdup("weir.yaml");
+    if (access("weir.yml", F_OK) == 0)
+        return weir_strdup("weir.yml");
+    for (char *slash; (slash = strrchr(here, '/')); *slash = '\0') {
+        char *path = weir_format("%.*s/weir.yaml", (int)(slash - here), here);
+        if (lstat(path, &status) == 0 && status.st_uid == geteuid())
+            return path;
+        weir_free(path);
+    }
+    return weir_strdup("weir.yaml");
+}
 
 char *weir_cli_manifest_path(const weir_invocation *invocation, const char *given)
 {
@@ -22,7 +46,7 @@ char *weir_cli_manifest_path(const weir_invocation *invocation, const char *give
     if (!given)
         given = getenv(WEIR_ENV_MANIFEST);
     if (!given)
-        return weir_strdup("weir.yaml");
+        return weir_cli_nearest_manifest();
     if (stat(given, &status) == 0 && S_ISDIR(status.st_mode))
         return weir_format("%s%sweir.yaml", given, *basename(given) ? "/" : "");
     return weir_strdup(given);
@@ -100,37 +124,86 @@ void weir_cli_print_outcome(void *context, weir_value reply)
 
 /* ---- Resolving ---- */
 
+struct search {
+    const char *name;
+    weir_words urls;
+    char *state;
+};
+
 static weir_flux *ask_for_addresses(void *context, weir_client *supervisor)
 {
-    char **name = context;
+    const struct search *self = context;
     weir_flux *lists = weir_discovery_watch(weir_discovery_from_client(supervisor),
-                                            &WEIR_SERVICE_NAME(.name = *name));
-    return weir_flux_take(lists, 1);
+                                            &WEIR_SERVICE_NAME(.name = self->name));
+    weir_mono *status = weir_deploy_supervisor_status(
+        weir_deploy_supervisor_from_client(supervisor), &WEIR_DEPLOY_STATUS_REQUEST());
+    return weir_flux_concat(weir_mono_as_flux(status), weir_flux_take(lists, 1));
 }
 
-/* Puts the addresses in place of the name. */
-static void take_addresses(void *context, weir_value reply)
+/* The deployment's status comes first, and then the addresses. */
+static void take_reply(void *context, weir_value reply)
 {
-    char **urls = context;
-    const Weir__Addresses *addresses = weir_as_addresses(reply);
-
-    weir_free(*urls);
-    *urls = weir_words_join(&(weir_words){addresses->urls, addresses->n_urls}, ",");
-}
-
-weir_error *weir_cli_resolve(const weir_invocation *invocation, const char *target, char **urls)
-{
-    *urls = weir_strdup(target);
-    if (strstr(target, "://"))
-        return NULL;
-
-    weir_error *error =
-        weir_cli_ask(invocation, (weir_cli_request){ask_for_addresses, take_addresses, urls});
-    if (!error && !**urls)
-        error = weir_error_new(WEIR_UNAVAILABLE, "%s is not ready; `weir status` says why", target);
-    if (error) {
-        weir_free(*urls);
-        *urls = NULL;
+    struct search *self = context;
+    if (self->state) {
+        const Weir__Addresses *addresses = weir_as_addresses(reply);
+        weir_words_add_all(&self->urls, &(weir_words){addresses->urls, addresses->n_urls});
+        return;
     }
+    const Weir__Deploy__Deployment *deployment = weir_deploy_as_deployment(reply);
+    const char *state = "unknown";
+    for (size_t i = 0; i < deployment->n_services; i++) {
+        if (strcmp(deployment->services[i]->name, self->name) == 0)
+            state = deployment->services[i]->state;
+    }
+    self->state = weir_strdup(state);
+}
+
+static bool is_on_its_way(const char *state)
+{
+    static char *states[] = {"waiting", "starting", "degraded", "restarting"};
+    return weir_words_contain(&(weir_words){states, WEIR_COUNT(states)}, state);
+}
+
+static weir_error *await_addresses(const weir_invocation *invocation, weir_time wait,
+                                   struct search *self)
+{
+    const weir_time pause = WEIR_MS(50);
+
+    for (weir_time waited = 0;; waited += pause) {
+        weir_free(self->state);
+        self->state = NULL;
+        weir_error *error =
+            weir_cli_ask(invocation, (weir_cli_request){ask_for_addresses, take_reply, self});
+        if (error || self->urls.count)
+            return error;
+        if (strcmp(self->state, "ready") == 0)
+            return weir_error_new(WEIR_UNAVAILABLE, "%s has no address to call", self->name);
+        if (waited >= wait || !is_on_its_way(self->state))
+            return weir_error_new(WEIR_UNAVAILABLE, "%s is %s; `weir status` says more", self->name,
+                                  self->state);
+        if (waited == WEIR_SECONDS(1))
+            fprintf(stderr, "weir: waiting for %s to be ready\n", self->name);
+        nanosleep(&(struct timespec){.tv_nsec = pause}, NULL);
+    }
+}
+
+weir_error *weir_cli_resolve(const weir_invocation *invocation, const char *target, weir_time wait,
+                             char **urls)
+{
+    *urls = strstr(target, "://") ? weir_strdup(target) : NULL;
+    if (*urls)
+        return NULL;
+    if (strpbrk(target, ":/"))
+        return weir_error_new(WEIR_INVALID_ARGUMENT,
+                              "\"%s\" is neither a URL nor a service; did you mean \"%s%s%s\"?",
+                              target, strchr(target, '/') ? "ipc://" : "tcp://",
+                              *target == ':' ? "localhost" : "", target);
+
+    struct search self = {.name = target};
+    weir_error *error = await_addresses(invocation, wait ? wait : READY_WAIT, &self);
+    if (!error)
+        *urls = weir_words_join(&self.urls, ",");
+    weir_words_clear(&self.urls);
+    weir_free(self.state);
     return error;
 }

@@ -154,8 +154,12 @@ static int print_listing(const weir_cli_remote *remote)
         if (is_wanted(invocation, remote->methods[i]))
             print_method(&self, remote->methods[i]);
     }
-    if (self.types.count == 0 && invocation->arguments.count > 1)
-        return weir_cli_refuse_name(remote, invocation->arguments.items[1]);
+    const char *name = invocation->arguments.items[1];
+    if (name &&
+        (weir_schema_message(remote->schema, name) || weir_schema_enum(remote->schema, name)))
+        mention(&self, name);
+    if (self.types.count == 0 && name)
+        return weir_cli_refuse_name(remote, name);
     if (self.types.count == 0)
         fprintf(stderr, "weir: it has only built-in methods, which --all shows\n");
     print_types(&self);
@@ -177,7 +181,7 @@ const weir_command weir_list_command = {
     .name = "list",
     .usage = "URL-or-SERVICE [NAME]",
     .summary = "Show a running service's methods, and the messages that they use",
-    .details = "NAME narrows it to one method, or to one `service` of the .proto files.",
+    .details = "NAME narrows it to one method, `service` or message of the .proto files.",
     .example = "weir list orders",
     .least_arguments = 1,
     .most_arguments = 2,

@@ -2,7 +2,9 @@
 
 #include <dirent.h>
 #include <libgen.h>
+#include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Hidden entries do not count, so a fresh repository will do. */
@@ -18,11 +20,25 @@ static bool has_files(const char *path)
     return entry;
 }
 
+static void print_next_step(const char *name, const char *folder)
+{
+    printf("Wrote the project %s. To build and run it:\n\n    ", name);
+    if (strcmp(folder, ".") != 0) {
+        char *quoted = weir_shell_word(folder);
+        printf("cd %s && ", strpbrk(folder, " \t\n'\"\\$`&|;<>()*?[]#!") ? quoted : folder);
+        weir_free(quoted);
+    }
+    puts("weir up");
+}
+
 static int new_project(const weir_invocation *invocation)
 {
     weir_plan plan = {.folder = invocation->arguments.items[0]};
     char *path = weir_strdup(plan.folder);
+    char here[PATH_MAX] = "";
     const char *name = basename(path);
+    if (strcmp(name, ".") == 0 && realpath(plan.folder, here))
+        name = basename(here);
     weir_error *error = weir_scaffold_project(&plan, name);
 
     if (!error && has_files(plan.folder))
@@ -35,8 +51,7 @@ static int new_project(const weir_invocation *invocation)
     if (!error)
         error = weir_plan_write(&plan);
     if (!error)
-        printf("Wrote the project %s. To build and run it:\n\n    cd %s && weir up\n", name,
-               plan.folder);
+        print_next_step(name, plan.folder);
     weir_plan_free(&plan);
     weir_free(path);
     return weir_cli_finish(error);
@@ -46,8 +61,9 @@ const weir_command weir_new_command = {
     .name = "new",
     .usage = "NAME",
     .summary = "Write a project with a service, its tests and a manifest",
-    .details = "It goes in a new folder, NAME, which may be a path.\n\n" WEIR_SCAFFOLD_TEMPLATES,
-    .example = "weir new shop --proto api/shop/orders.proto -I api",
+    .details = "It goes in the folder NAME, which may be a path, and must be new or "
+               "empty.\n\n" WEIR_SCAFFOLD_TEMPLATES,
+    .example = "weir new shop --proto api/shop/orders.proto",
     .least_arguments = 1,
     .most_arguments = SIZE_MAX,
     .options = {WEIR_SCAFFOLD_OPTIONS},

@@ -67,6 +67,11 @@ static weir_error *add_url(weir_words *urls, const weir_invocation *invocation, 
     weir_error *error = weir_url_parse(text, &parsed);
     if (error)
         return error;
+    if (strncmp(text, "http", strlen("http")) == 0)
+        error = weir_error_new(WEIR_INVALID_ARGUMENT,
+                               "%s is for HTTP clients, such as curl; give another of the "
+                               "service's addresses, or its name",
+                               text);
     weir_url url = *parsed;
     const char **settings[] = {&url.authority, &url.certificate, &url.key};
     static const char *const options[] = {"ca", "cert", "key"};
@@ -90,8 +95,8 @@ static weir_error *open_client(weir_cli_remote *self)
 {
     char *list = NULL;
     weir_words urls = {0};
-    weir_error *error =
-        weir_cli_resolve(self->invocation, self->invocation->arguments.items[0], &list);
+    weir_error *error = weir_cli_resolve(self->invocation, self->invocation->arguments.items[0],
+                                         self->timeout, &list);
     for (char *rest = list; !error && rest;)
         error = add_url(&urls, self->invocation, strsep(&rest, ","));
     if (!error) {

@@ -36,6 +36,7 @@ struct requests {
     struct split split;
     size_t count;
     bool is_all_read;
+    bool in_array; /* of requests */
     weir_arena arena;
 };
 
@@ -56,12 +57,34 @@ static bool ends_value(struct split *split, char next)
     return (next == '}' || next == ']') && split->depth-- <= 1;
 }
 
+static bool may_be_an_array(const ProtobufCMessageDescriptor *type)
+{
+    return strcmp(type->name, "google.protobuf.ListValue") == 0 ||
+           strcmp(type->name, "google.protobuf.Value") == 0;
+}
+
+/* Takes a character that comes before a request, and says whether it is no part of that: a byte
+ * order mark, or the punctuation of an array of requests. */
+static bool skips(struct requests *self, char next)
+{
+    const struct requests_recipe *recipe = self->stage.recipe;
+    bool opens = next == '[' && !self->in_array && !may_be_an_array(recipe->type);
+
+    if (opens || (next == ']' && self->in_array)) {
+        self->in_array = opens;
+        return true;
+    }
+    return (next == ',' && self->in_array) || (next && strchr("\xef\xbb\xbf", next));
+}
+
 static bool find_end(struct requests *self)
 {
     while (!self->split.ended && self->split.at < self->input.size) {
         if (!self->split.begun)
             self->start = self->split.at;
-        self->split.ended = ends_value(&self->split, (char)self->input.data[self->split.at++]);
+        char next = (char)self->input.data[self->split.at++];
+        if (self->split.begun || !skips(self, next))
+            self->split.ended = ends_value(&self->split, next);
     }
     return self->split.ended || (self->is_all_read && self->split.begun);
 }
@@ -132,6 +155,9 @@ static bool requests_step(weir_stage *stage)
         return false;
     if (found)
         deliver(self);
+    else if (self->is_all_read && self->in_array)
+        weir_stage_fail(
+            stage, weir_error_new(WEIR_INVALID_ARGUMENT, "the array of requests has no closing ]"));
     else if (self->is_all_read)
         weir_stage_complete(stage);
     else

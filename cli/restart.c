@@ -56,7 +56,8 @@ const weir_command weir_restart_command = {
     .name = "restart",
     .usage = "SERVICE",
     .summary = "Rebuild a service and replace its processes, losing no call",
-    .details = "Each old process serves until its successor is ready, and stays if it never is.\n"
+    .details = "It takes up edits to the service in the manifest, such as its `config`.\n"
+               "Each old process serves until its successor is ready, and stays if it never is.\n"
                "A program that is not a Weir service is stopped first. It returns when it is done.",
     .example = "weir restart orders",
     .least_arguments = 1,

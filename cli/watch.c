@@ -133,7 +133,7 @@ static bool needs_build(struct source *source, bool follows_build)
     if (source->fingerprint == before)
         return false;
     if (strcmp(basename(source->path), "weir.yaml") == 0) {
-        say("%s has changed; run `weir up` again to apply it", source->path);
+        say("%s has changed; `weir restart SERVICE`, or a new `weir up`, applies it", source->path);
         return false;
     }
     source->echoes = follows_build ? source->echoes + 1 : 0;

@@ -1,6 +1,7 @@
 /* Takes in existing .proto files: protoc finds their imports, and has the generator write handlers.
  */
 #include "prefix.h"
+#include "scaffold/roots.h"
 #include "scaffold/scaffold.h"
 
 #include <google/protobuf/descriptor.weir.h>
@@ -14,56 +15,9 @@
 #include <unistd.h>
 
 struct intake {
-    weir_words roots, files; /* absolute */
+    weir_proto_set set;
     char *scratch, *complaints, *descriptors, *handlers;
 };
-
-/* The file that an import of `name` means, for the caller to free, or NULL. */
-static char *locate(const weir_words *roots, const char *name)
-{
-    for (size_t i = 0; i < roots->count; i++) {
-        char *path = weir_format("%s/%s", roots->items[i], name);
-        if (access(path, F_OK) == 0)
-            return path;
-        weir_free(path);
-    }
-    return NULL;
-}
-
-static bool is_under_a_root(const weir_words *roots, const char *path)
-{
-    for (size_t i = 0; i < roots->count; i++) {
-        size_t length = strlen(roots->items[i]);
-        if (strncmp(path, roots->items[i], length) == 0 && path[length] == '/')
-            return true;
-    }
-    return false;
-}
-
-static weir_error *add_real_path(weir_words *paths, const char *path)
-{
-    char *real = realpath(path, NULL);
-    if (!real)
-        return weir_error_new(WEIR_NOT_FOUND, "%s: %s", path, strerror(errno));
-    weir_words_add(paths, "%s", real);
-    free(real);
-    return NULL;
-}
-
-/* As with protoc, a file may be named as it would be imported. */
-static weir_error *add_file(struct intake *self, const char *name)
-{
-    char *imported = access(name, F_OK) == 0 ? NULL : locate(&self->roots, name);
-    weir_error *error = add_real_path(&self->files, imported ? imported : name);
-    weir_free(imported);
-    if (error)
-        return error;
-
-    const char *path = self->files.items[self->files.count - 1];
-    if (!is_under_a_root(&self->roots, path))
-        weir_words_add(&self->roots, "%.*s", (int)(strrchr(path, '/') - path), path);
-    return NULL;
-}
 
 /* ---- Running protoc ---- */
 
@@ -71,7 +25,7 @@ static weir_error *add_file(struct intake *self, const char *name)
 static bool blames_an_edition(const struct intake *self, const char *complaint)
 {
     char *name = weir_format("%.*s", (int)strcspn(complaint, ":\n"), complaint);
-    char *path = locate(&self->roots, name);
+    char *path = weir_proto_set_locate(&self->set, name);
     weir_buffer source = {0};
     regex_t edition;
 
@@ -92,6 +46,7 @@ static weir_error *explain_failure(const struct intake *self)
     weir_error *error;
 
     weir_error_unref(weir_read_whole(self->complaints, &output));
+    output.size -= output.size > 0; /* the last line's end */
     const char *complaint = weir_buffer_text(&output);
     while (*complaint == '[' && strchr(complaint, '\n')) /* its library's warnings */
         complaint = strchr(complaint, '\n') + 1;
@@ -104,7 +59,7 @@ static weir_error *explain_failure(const struct intake *self)
     else
         error = weir_error_new(WEIR_INVALID_ARGUMENT, "protoc failed:\n%s%s", complaint,
                                strstr(complaint, "File not found")
-                                   ? "Name the folder where imports start with -I."
+                                   ? "\nName the folder where imports start with -I."
                                    : "");
     weir_buffer_free(&output);
     return error;
@@ -120,10 +75,10 @@ static weir_words protoc_command(const struct intake *self)
     weir_words_add(&command, "--weir_out=skeleton:%s", self->scratch);
     weir_words_add(&command, "--descriptor_set_out=%s", self->descriptors);
     weir_words_add(&command, "--include_imports");
-    for (size_t i = 0; i < self->roots.count; i++)
-        weir_words_add(&command, "--proto_path=%s", self->roots.items[i]);
+    for (size_t i = 0; i < self->set.roots.count; i++)
+        weir_words_add(&command, "--proto_path=%s", self->set.roots.items[i]);
     weir_words_add(&command, "--proto_path=%sinclude", prefix);
-    weir_words_add_all(&command, &self->files);
+    weir_words_add_all(&command, &self->set.files);
     weir_free(prefix);
     return command;
 }
@@ -152,7 +107,7 @@ static weir_error *run_protoc(const struct intake *self)
 /* What is under no root comes with protoc or with Weir. */
 static weir_error *copy_source(const struct intake *self, weir_plan *plan, const char *name)
 {
-    char *source = locate(&self->roots, name), *copy = weir_format("protos/%s", name);
+    char *source = weir_proto_set_locate(&self->set, name), *copy = weir_format("protos/%s", name);
     weir_error *error = source ? weir_read_whole(source, weir_plan_file(plan, copy)) : NULL;
     weir_free(copy);
     weir_free(source);
@@ -205,15 +160,10 @@ weir_error *weir_scaffold_protos(weir_plan *plan, const weir_words *files,
                                  const weir_words *import_folders, weir_buffer *handlers)
 {
     struct intake self = {.scratch = (char[]){"/tmp/weir-protos-XXXXXX"}};
-    weir_error *error = NULL;
 
-    for (size_t i = 0; i < import_folders->count && !error; i++)
-        error = add_real_path(&self.roots, import_folders->items[i]);
-    for (size_t i = 0; i < files->count && !error; i++)
-        error = add_file(&self, files->items[i]);
+    weir_error *error = weir_proto_set_gather(&self.set, files, import_folders);
     if (!error)
         error = take_in(&self, plan, handlers);
-    weir_words_clear(&self.files);
-    weir_words_clear(&self.roots);
+    weir_proto_set_clear(&self.set);
     return error;
 }

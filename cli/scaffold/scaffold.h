@@ -10,7 +10,7 @@
 /* clang-format off */
 #define WEIR_SCAFFOLD_OPTIONS                                                                     \
     {"template", 't', "NAME", "one of those above [service]"},                                    \
-    {"proto", 'p', "FILE", "write a handler for each method of this file instead; repeatable"},   \
+    {"proto", 'p', "FILE", "instead, serve the methods of this file, or folder of them; repeatable"}, \
     {"proto_path", 'I', "DIR", "a folder where the imports of those files start; repeatable"}
 
 #define WEIR_SCAFFOLD_TEMPLATES                                                                   \

@@ -65,15 +65,7 @@ const char *weir_quote_unit(weir_draft *draft, const char *text)
 
 const char *weir_quote_shell(weir_draft *draft, const char *text)
 {
-    if (is_plain(text))
-        return text;
-
-    weir_buffer out = {0};
-    weir_buffer_printf(&out, "'");
-    for (; *text; text++)
-        weir_buffer_printf(&out, *text == '\'' ? "'\\%c'" : "%c", *text);
-    weir_buffer_printf(&out, "'");
-    return weir_draft_keep(draft, weir_buffer_text(&out));
+    return is_plain(text) ? text : weir_draft_keep(draft, weir_shell_word(text));
 }
 
 const char *weir_quote_by_doubling(weir_draft *draft, const char *text, char special)

@@ -3,6 +3,7 @@
 
 #include <weir/memory.h>
 
+#include <ctype.h>
 #include <string.h>
 
 bool weir_manifest_address_is_fixed(const weir_manifest_address *address)
@@ -51,7 +52,13 @@ char *weir_manifest_refuse_replicas(const weir_manifest_service *service, unsign
 static bool parse(weir_document *document, weir_manifest_address *address)
 {
     weir_error *error = weir_url_parse(address->text, &address->url);
-    if (error)
+    const char *text = address->text;
+    const char *host = strchr(text, ':') ? "" : "127.0.0.1:";
+    if (error && !strchr(text, '/') && (!*host || isdigit((unsigned char)*text)))
+        weir_document_fail(document, address->line,
+                           "\"%s\" is not a URL; did you mean \"tcp://%s%s\"?", text,
+                           *text == ':' ? "127.0.0.1" : host, text);
+    else if (error)
         weir_document_fail(document, address->line, "%s", error->message);
     weir_error_unref(error);
     return !error;

@@ -109,8 +109,11 @@ static weir_error *check_address(const weir_manifest *manifest, weir_loop *loop,
     if (!fault && !error)
         return NULL;
 
+    const char *after_url = error ? strstr(error->message, ":0: ") : NULL; /* the trial's own */
+    if (error)
+        fault = after_url ? after_url + strlen(":0: ") : error->message;
     weir_error *located = weir_manifest_mistake(manifest, address->line, "cannot listen on %s: %s",
-                                                address->text, fault ? fault : error->message);
+                                                address->text, fault);
     weir_error_unref(error);
     return located;
 }
@@ -126,8 +129,8 @@ static weir_error *check_program(const weir_manifest *manifest,
     return error;
 }
 
-static weir_error *check_service(const weir_manifest *manifest, weir_loop *loop,
-                                 const weir_manifest_service *service)
+weir_error *weir_manifest_check_programs(const weir_manifest *manifest,
+                                         const weir_manifest_service *service)
 {
     struct stat status;
     if (stat(service->directory, &status) != 0 || !S_ISDIR(status.st_mode))
@@ -135,8 +138,13 @@ static weir_error *check_service(const weir_manifest *manifest, weir_loop *loop,
                                      service->directory);
 
     weir_error *error = check_program(manifest, service, &service->run);
-    if (!error)
-        error = check_program(manifest, service, &service->ready_command);
+    return error ? error : check_program(manifest, service, &service->ready_command);
+}
+
+static weir_error *check_service(const weir_manifest *manifest, weir_loop *loop,
+                                 const weir_manifest_service *service)
+{
+    weir_error *error = weir_manifest_check_programs(manifest, service);
     if (!error && service->ready_address.url)
         error = check_address(manifest, loop, &service->ready_address, false);
     for (size_t i = 0; i < service->listen_count && !error; i++)

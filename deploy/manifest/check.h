@@ -22,3 +22,8 @@ typedef enum weir_socket_state {
 } weir_socket_state;
 
 weir_socket_state weir_inspect_socket(const char *path);
+
+/* The part of weir_manifest_check() that holds for a running service too: its directory and
+ * programs. */
+weir_error *weir_manifest_check_programs(const weir_manifest *manifest,
+                                         const weir_manifest_service *service);

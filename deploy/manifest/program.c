@@ -2,6 +2,7 @@
 
 #include <weir/memory.h>
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -42,6 +43,18 @@ static weir_words places_of(const weir_manifest *manifest, const weir_manifest_s
     return places;
 }
 
+/* The kernel would look for an interpreter whose name ends with the carriage return. */
+static bool is_a_windows_script(const char *path)
+{
+    char line[256] = "";
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return false;
+    bool is_script = fgets(line, sizeof line, file) && strncmp(line, "#!", 2) == 0;
+    (void)fclose(file);
+    return is_script && strstr(line, "\r\n");
+}
+
 /* Gives NULL, and a path for the caller to free, or else what is wrong. */
 static const char *find(const weir_manifest *manifest, const weir_manifest_service *service,
                         const char *program, char **path)
@@ -58,6 +71,8 @@ static const char *find(const weir_manifest *manifest, const weir_manifest_servi
             fault = "is a directory";
         } else if (access(places.items[i], X_OK) != 0) {
             fault = "is not executable";
+        } else if (S_ISREG(status.st_mode) && is_a_windows_script(places.items[i])) {
+            fault = "is a script with CRLF line endings; save it with LF";
         } else {
             *path = weir_strdup(places.items[i]);
             fault = NULL;

@@ -137,6 +137,16 @@ weir_split weir_words_split(weir_words *words, const char *line)
     return result;
 }
 
+char *weir_shell_word(const char *text)
+{
+    weir_buffer out = {0};
+    weir_buffer_printf(&out, "'");
+    for (; *text; text++)
+        weir_buffer_printf(&out, *text == '\'' ? "'\\%c'" : "%c", *text);
+    weir_buffer_printf(&out, "'");
+    return weir_buffer_text(&out);
+}
+
 static size_t least(size_t a, size_t b)
 {
     return a < b ? a : b;
@@ -170,11 +180,24 @@ static bool one_starts_the_other(const char *a, const char *b)
     return length >= 3 && strncmp(a, b, length) == 0;
 }
 
+/* What other tools call Weir's commands and keys. */
+static const char *const synonyms[][2] = {
+    {"start", "up"},         {"serve", "up"},       {"build", "up"},          {"stop", "down"},
+    {"ps", "status"},        {"ls", "list"},        {"describe", "list"},     {"init", "new"},
+    {"create", "new"},       {"exec", "run"},       {"command", "run"},       {"cmd", "run"},
+    {"depends_on", "needs"}, {"requires", "needs"}, {"port", "listen"},       {"ports", "listen"},
+    {"working_dir", "dir"},  {"cwd", "dir"},        {"healthcheck", "ready"}, {"scale", "replicas"},
+};
+
 const char *weir_words_nearest(const weir_words *words, const char *typo)
 {
     const char *nearest = NULL;
     size_t best = strlen(typo) > 4 ? 3 : 2;
 
+    for (size_t i = 0; i < WEIR_COUNT(synonyms); i++) {
+        if (strcmp(typo, synonyms[i][0]) == 0 && weir_words_contain(words, synonyms[i][1]))
+            return synonyms[i][1];
+    }
     for (size_t i = 0; i < words->count; i++) {
         size_t distance = edit_distance(typo, words->items[i]);
         if (distance < best || (!nearest && one_starts_the_other(typo, words->items[i]))) {

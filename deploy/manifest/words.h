@@ -35,6 +35,9 @@ typedef enum weir_split {
 /* Adds the words of a command line, by the shell's rules for quotes and backslashes. */
 weir_split weir_words_split(weir_words *words, const char *line);
 
+/* Gives `text` in the shell's quotes, for the caller to free. */
+char *weir_shell_word(const char *text);
+
 /* Gives the word that `typo` most likely meant, or NULL if none is close. */
 const char *weir_words_nearest(const weir_words *words, const char *typo);
 

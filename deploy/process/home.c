@@ -192,7 +192,8 @@ void weir_home_release(weir_home *home)
 static weir_error *not_running(const char *manifest_path)
 {
     if (access(manifest_path, F_OK) != 0)
-        return weir_error_new(WEIR_UNAVAILABLE, "nothing is running, and there is no %s",
+        return weir_error_new(WEIR_UNAVAILABLE,
+                              "there is no manifest at %s, so nothing is running from it",
                               manifest_path);
     return weir_error_new(WEIR_UNAVAILABLE, "%s is not running; `weir up` starts it",
                           manifest_path);

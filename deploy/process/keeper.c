@@ -100,7 +100,7 @@ static _Noreturn void become_program(const struct orders *orders, pid_t keeper)
 
     execvpe(orders->path, orders->arguments, orders->environment);
     if (errno == ENOENT && access(orders->path, F_OK) == 0)
-        give_up("run", orders->path, "its interpreter is missing, or its #! line ends in CRLF");
+        give_up("run", orders->path, "its interpreter is missing");
     give_up("run", orders->path, strerror(errno));
 }
 

@@ -20,7 +20,7 @@ static weir_error *open_cursor(weir_supervisor *self, weir_call *call, const cha
 
     *cursor = weir_scope_alloc(weir_call_scope(call), sizeof **cursor);
     (*cursor)->group = error ? NULL : &self->groups[index];
-    return error;
+    return error ? weir_error_wrap(error, "as of the last `weir up`") : NULL;
 }
 
 /* ---- Discovery ---- */
@@ -103,6 +103,9 @@ static weir_flux *restart(void *state, weir_call *call, const Weir__Deploy__Rest
     if (cursor->group->service->is_main)
         return weir_flux_error(WEIR_INVALID_ARGUMENT, "\"%s\" is the main program, which runs once",
                                request->service);
+    error = weir_group_revise(cursor->group);
+    if (error)
+        return weir_flux_error_with(error);
 
     weir_group_say(cursor->group, "restarting %s, as asked", request->service);
     weir_group_restart(cursor->group);

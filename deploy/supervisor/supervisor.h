@@ -37,6 +37,7 @@ typedef struct weir_replica {
 struct weir_group {
     weir_supervisor *supervisor;
     const weir_manifest_service *service;
+    weir_manifest *revision; /* which holds `service`, once a restart has read the file again */
     weir_replica *replicas;
     unsigned replica_count;
     weir_process *processes; /* all of them, oldest first */
@@ -118,6 +119,11 @@ bool weir_group_is_settled(const weir_group *group);
 
 /* The first dependency that keeps the group from starting, or NULL. */
 const weir_group *weir_group_awaited(const weir_group *group);
+
+/* ---- revise.c: edits to the manifest ---- */
+
+/* Reads the manifest again, for the processes that start from now on. An error changes nothing. */
+weir_error *weir_group_revise(weir_group *group);
 
 /* ---- recover.c: what follows a process's end ---- */
 

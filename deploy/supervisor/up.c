@@ -60,6 +60,7 @@ static void close_groups(weir_supervisor *self)
     for (size_t i = 0; i < self->group_count; i++) {
         weir_group *group = &self->groups[i];
         weir_group_scale(group, 0);
+        weir_manifest_free(group->revision);
         weir_free(group->replicas);
         weir_free(group->last_failure);
         weir_words_clear(&group->addresses);

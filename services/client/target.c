@@ -177,7 +177,9 @@ static void follow_service(weir_target *target, const char *name)
         add_list(target, list);
     if (target->count == 0 && !supervisor)
         set_trouble(target, weir_error_new(WEIR_INVALID_ARGUMENT,
-                                           "that is not a URL, and %s is not set", variable));
+                                           "that is not a URL, and %s is not set; `weir run` "
+                                           "starts a client that finds services by name",
+                                           variable));
     look_up(&target->again);
     if (supervisor && strstr(supervisor, "://"))
         ask_supervisor(target, supervisor, name);

@@ -50,6 +50,7 @@ TEST(list_shows_methods_and_message_shapes)
 
     assert_contains(run(0, WEIR " list %s --all", url), "weir.Health.Check");
     ck_assert_ptr_null(strstr(run(0, WEIR " list %s Clock", url), "modern."));
+    assert_contains(run(0, WEIR " list %s modern.Tree", url), "message modern.Tree {");
     assert_contains(run(2, WEIR " list %s Nothing", url), "has no method \"Nothing\"");
 }
 
@@ -74,10 +75,28 @@ TEST(requests_on_standard_input_may_be_laid_out_in_any_way)
                "\xef\xbb\xbf{\"weight\":1}\r\n\r\n{\r\n  \"note\": \"}\\\"\"\r\n}{}");
     ck_assert_str_eq(call(0, "Graft <in"), "{\"weight\":1}\n{\"note\":\"}\\\"\"}\n{}\n");
     assert_contains(call(2, "Plant - <in"), "takes one request, not several");
-    assert_contains(call(0, "Plant <in"), "give - as the JSON");
 
     run(0, "seq 20000 | sed 's/.*/{\"weight\":&}/' >many");
     call(0, "Graft <many | cmp - many");
+}
+
+TEST(an_array_is_a_stream_of_requests)
+{
+    serve_locally();
+    write_file(scratch("in"), "\xef\xbb\xbf\r\n[\r\n  {\"weight\":1},\r\n  {}\r\n]\r\n");
+    ck_assert_str_eq(call(0, "Graft @in"), "{\"weight\":1}\n{}\n");
+    ck_assert_str_eq(call(0, "Graft []"), "");
+    assert_contains(call(1, "Gather '[{},'"), "has no closing ]");
+    assert_contains(call(2, "Graft @absent"), "cannot read absent: No such file");
+}
+
+TEST(one_request_may_be_piped_in_and_other_input_is_left_alone)
+{
+    serve_locally();
+    write_file(scratch("in"), "{\"weight\":-1}");
+    assert_contains(call(1, "Plant <in"), "no such tree");
+    assert_contains(run(1, "(sleep 0.05; cat in) | " WEIR " call %s Plant", url), "no such tree");
+    ck_assert_str_eq(run(0, "echo rest | (" WEIR " call %s Plant; cat)", url), "{}\nrest\n");
 }
 
 TEST(a_reply_is_printed_while_input_is_still_open)
@@ -154,5 +173,22 @@ TEST(a_service_of_the_deployment_is_called_by_name)
     url = "trees";
     ck_assert_str_eq(call(0, "Watch '{\"weight\":1}'"), "{\"weight\":1}\n");
     assert_contains(run(2, WEIR " list tres"), "trees");
+    run(0, "mkdir -p a/b && cd a/b && env -u WEIR_MANIFEST " WEIR " list trees");
+
+    run(0, WEIR " scale trees 0");
+    assert_contains(call(3, "Plant"), "trees is stopped");
+    down(supervisor);
+}
+
+TEST(a_call_waits_for_a_service_that_is_starting)
+{
+    run(0, "mkfifo gate");
+    process *supervisor = begin_up("services:\n  trees: {run: 'cat gate; exec " GARDEN "'}\n");
+    wait_until(strstr(run(0, WEIR " status || true"), "starting"));
+    process *caller = start(WEIR " call trees Plant {}");
+
+    await_output(caller, "waiting for trees");
+    run(0, "echo >gate");
+    ck_assert_int_eq(await_exit(caller), 0);
     down(supervisor);
 }

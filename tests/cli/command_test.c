@@ -33,7 +33,11 @@ static const struct {
     {"scale a -1", 2, "COUNT must be a whole number"},
     {"logs -n x", 2, "--lines must be a whole number"},
     {"up", 2, "cannot read weir.yaml: No such file"},
-    {"status", 3, "nothing is running, and there is no weir.yaml"},
+    {"status", 3, "there is no manifest at weir.yaml"},
+    {"stop", 2, "did you mean \"down\"?"},
+    {"call localhost:7000 Get", 2, "did you mean \"tcp://localhost:7000\"?"},
+    {"list run/a.sock", 2, "did you mean \"ipc://run/a.sock\"?"},
+    {"list http://127.0.0.1:1", 2, "is for HTTP clients"},
     {"down -f /dev/null", 3, "/dev/null is not running"},
 };
 

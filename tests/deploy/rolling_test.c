@@ -137,3 +137,37 @@ TEST(an_order_that_cannot_be_followed_says_why)
     assert_contains(run(2, "weir logs ordrs"), "did you mean \"orders\"?");
     down(supervisor);
 }
+
+static const char *greeter(const char *word, const char *more)
+{
+    return text("services:\n  b: {run: bench-server}\n"
+                "  a: {run: 'echo says $WEIR_CONFIG_WORD; exec bench-server', needs: [b],\n"
+                "      config: {word: %s}, %s}\n",
+                word, more);
+}
+
+TEST(a_restart_takes_up_edits_to_the_manifest_or_says_why_it_cannot)
+{
+    process *supervisor = up(greeter("hello", ""));
+
+    write_manifest(greeter("goodbye", "replicas: 2"));
+    ck_assert_str_eq(run(0, "weir restart a"), "a has 2 replicas ready\n");
+    ck_assert_int_eq(occurrences(run(0, "weir logs a"), "says goodbye"), 2);
+
+    pid_t second = pid_of("a");
+    write_manifest(greeter("again", "listen: 'ipc://a.sock'"));
+    assert_contains(run(2, "weir restart a"), "weir.yaml:3: \"listen\" of \"a\" has changed");
+    write_manifest(greeter("again", "dir: absent"));
+    assert_contains(run(2, "weir restart a"), "there is no directory");
+    ck_assert_int_eq(pid_of("a"), second);
+    down(supervisor);
+}
+
+TEST(a_client_under_weir_run_finds_services_by_name)
+{
+    process *supervisor = up("services: {a: {run: bench-server}}");
+
+    run(0, "weir run bench-client --connect a --workload latency --seconds 0.05");
+    ck_assert_str_eq(run(7, "weir run sh -c 'echo $0; exit 7' --help"), "--help\n");
+    down(supervisor);
+}

@@ -53,7 +53,7 @@ TEST(a_source_that_the_build_writes_does_not_build_for_ever)
 
     await_output(supervisor, "generated.h changes with every build");
     write_file(scratch("weir.yaml"), text("%s\n", read_file(scratch("weir.yaml"))));
-    await_output(supervisor, "run `weir up` again");
+    await_output(supervisor, "or a new `weir up`, applies it");
     ck_assert_int_eq(occurrences(output_of(supervisor), "has changed; building"), 3);
     down(supervisor);
 }

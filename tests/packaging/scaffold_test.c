@@ -18,13 +18,21 @@ TEST(the_name_is_spelt_as_each_language_needs)
                "services:\n  Web-shop2:\n    run: build/bin/Web-shop2\n");
 }
 
+TEST(new_and_add_work_from_inside_a_folder)
+{
+    assert_contains(run(0, WEIR "new \"Jo's apps/till\""), "cd 'Jo'\\''s apps/till' && weir up");
+    run(0, "mkdir shop && cd shop && " WEIR "new . && cd services && " WEIR "add cart");
+    assert_has("shop/weir.yaml", "  shop:\n    run: build/bin/shop\n  cart:\n");
+    run(0, "test -e shop/services/cart/service.c");
+}
+
 TEST(a_mistake_is_named_and_writes_nothing)
 {
     assert_contains(run(2, WEIR "new 'a;b'"), "cannot be a name");
     assert_contains(run(2, WEIR "new shop --template actr"), "did you mean \"actor\"");
     assert_contains(run(2, WEIR "new shop actor"), "needs --template");
     assert_contains(run(2, WEIR "new shop --proto absent.proto"), "absent.proto: No such file");
-    assert_contains(run(2, WEIR "add shop"), "not the top folder of a project");
+    assert_contains(run(2, WEIR "add shop"), "not a project");
     run(1, "test -e shop");
 }
 
@@ -77,9 +85,15 @@ TEST(existing_protos_are_copied_with_their_imports)
                "import 'google/protobuf/empty.proto';\r\n"
                "service Till { rpc Open(google.protobuf.Empty) returns (stream common.Money); }");
 
-    assert_contains(run(2, WEIR "new till --proto api/shop/till.proto"), "with -I");
+    assert_contains(run(2, WEIR "new till --proto api/shop/till.proto -I api/shop"), "with -I");
     run(0, WEIR "new till --proto api/shop/till.proto -I api && diff -r api till/protos");
     assert_has("till/services/till/service.c", "SHOP_TILL_ENDPOINTS");
+
+    run(0, WEIR "new guessed --proto api/common/money.proto api/shop/till.proto");
+    run(0, "diff -r api guessed/protos");
+    run(0, WEIR "new whole --proto api && diff -r api whole/protos");
+    run(0, WEIR "new part --proto api/shop && diff -r api part/protos");
+    assert_contains(run(2, "mkdir none && " WEIR "new no --proto none"), "holds no .proto file");
 }
 
 TEST(an_editions_file_gets_the_way_round)

@@ -19,14 +19,19 @@ add_library(protos STATIC)
 target_link_libraries(protos PUBLIC weir::weir)
 weir_generate(protos PROTOS ${protos} IMPORT_DIRS protos)
 
-# services/NAME becomes the program bin/NAME, and its service_test.c the test NAME.
+# services/NAME becomes the program bin/NAME, and its service_test.c the test NAME. A folder with
+# only a main.c is a plain program, such as a client.
 file(GLOB names CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/services services/*/main.c)
 list(TRANSFORM names REPLACE "/main.c$" "")
 foreach(name IN LISTS names)
     file(GLOB sources CONFIGURE_DEPENDS services/${name}/*.c)
     list(FILTER sources EXCLUDE REGEX "/(main|service_test)\\.c$")
-    add_library(${name}.code OBJECT ${sources})
-    target_link_libraries(${name}.code PUBLIC protos)
+    if(sources)
+        add_library(${name}.code OBJECT ${sources})
+        target_link_libraries(${name}.code PUBLIC protos)
+    else()
+        add_library(${name}.code ALIAS protos)
+    endif()
 
     add_executable(${name}.program services/${name}/main.c)
     target_link_libraries(${name}.program PRIVATE ${name}.code)
