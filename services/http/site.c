@@ -24,7 +24,7 @@ static const weir_connection_ops connection_ops = {on_drain, on_abort};
 
 static weir_error *on_opened(void *server, weir_http_connection *connection)
 {
-    weir_peer peer = {connection->arrival->peer.text, connection->identity, -1, -1};
+    weir_peer peer = {connection->arrival->peer.text, connection->arrival->identity, -1, -1};
     weir_connection *registration = NULL;
     weir_error *error =
         weir_connection_open(server, &peer, &connection_ops, connection, &registration);

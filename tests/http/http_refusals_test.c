@@ -43,8 +43,11 @@ TEST(an_ambiguous_request_gets_400_and_nothing_after_it_is_served)
 
     for (size_t i = 0; i < WEIR_COUNT(ambiguous); i++) {
         const char *response = exchange(server.url, text("%s\r\n" SMUGGLED, ambiguous[i]));
-        ck_assert_msg(strncmp(response, "HTTP/1.1 400 ", 13) == 0 && !strstr(response, " 200 OK"),
-                      "%s\ngot %s", ambiguous[i], response);
+        bool is_refusal = strncmp(response, "HTTP/1.1 400 ", 13) == 0 ||
+                          (strstr(ambiguous[i], "gzip") && /* libmicrohttpd 1.0 gets there first */
+                           strncmp(response, "HTTP/1.1 501 ", 13) == 0);
+        ck_assert_msg(is_refusal && !strstr(response, " 200 OK"), "%s\ngot %s", ambiguous[i],
+                      response);
     }
     stop_site(server);
 }

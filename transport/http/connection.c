@@ -217,21 +217,9 @@ static void connection_destroy(weir_stage *stage)
 
 /* ---- Beginning ---- */
 
-void weir_http_connection_attach(weir_http_connection *connection, struct MHD_Connection *handle)
-{
-    weir_http_engine *engine = connection->engine;
-
-    connection->handle = handle;
-    uv_poll_init(connection->scope.loop->uv, &connection->watch, connection->fd);
-    connection->watch.data = connection;
-    weir_stage_hold(&connection->scope.stage);
-    connection->refusal = engine->site->opened(engine->context, connection);
-    connection->admitted = !connection->refusal;
-    connection->closing = !connection->admitted;
-    weir_http_connection_review(connection);
-}
-
-weir_http_connection *weir_http_connection_new(weir_http_engine *engine, weir_http_arrival *arrival)
+weir_http_connection *weir_http_connection_attach(weir_http_engine *engine,
+                                                  weir_http_arrival *arrival,
+                                                  struct MHD_Connection *handle)
 {
     static const weir_operator connection_operator = {
         .name = "http_connection",
@@ -243,13 +231,17 @@ weir_http_connection *weir_http_connection_new(weir_http_engine *engine, weir_ht
 
     self->engine = engine;
     self->arrival = arrival;
+    self->handle = handle;
     self->fd = arrival->fd;
-    if (arrival->link) {
-        const char *identity = weir_link_get_peer(arrival->link)->identity;
-        self->identity = identity ? weir_scope_format(&self->scope, "%s", identity) : NULL;
-        self->fd = weir_http_tunnel_open(&engine->scope, arrival->link, engine->limits.stall);
-    }
     arrival->fd = -1;
-    arrival->link = NULL;
+    uv_poll_init(self->scope.loop->uv, &self->watch, self->fd);
+    self->watch.data = self;
+    weir_stage_hold(&self->scope.stage);
+    if (self->scope.stage.ended)
+        return self;
+    self->refusal = engine->site->opened(engine->context, self);
+    self->admitted = !self->refusal;
+    self->closing = !self->admitted;
+    weir_http_connection_review(self);
     return self;
 }

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <limits.h>
+#include <utlist.h>
 
 #define LAST_WRITES WEIR_SECONDS(2)
 
@@ -30,12 +31,18 @@ static void on_connection(void *context, struct MHD_Connection *handle, void **c
 {
     weir_http_engine *self = context;
 
-    if (code == MHD_CONNECTION_NOTIFY_STARTED) {
-        *connection = self->arriving;
-        weir_http_connection_attach(self->arriving, handle);
-    } else {
+    if (code == MHD_CONNECTION_NOTIFY_CLOSED) {
         weir_http_connection_detach(*connection);
+        return;
     }
+    int fd = weir_mhd.get_connection_info(handle, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    weir_http_arrival *arrival = self->arriving->prev;
+
+    while (arrival->fd !=
+           fd) /* the newest first, as one that was refused may have had this number */
+        arrival = arrival->prev;
+    DL_DELETE(self->arriving, arrival);
+    *connection = weir_http_connection_attach(self, arrival, handle);
 }
 
 static void *on_target(void *context, const char *target, struct MHD_Connection *handle)
@@ -89,6 +96,9 @@ static void on_completed(void *context, struct MHD_Connection *handle, void **un
 
 static bool start_daemon(weir_http_engine *self)
 {
+    /* From 1.0 on, it hides a folded header from us unless it is strict. */
+    int is_strict = weir_mhd.get_version()[0] != '0';
+
     self->daemon = weir_mhd.start_daemon(
         MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL,
         on_request, self,                                                  //
@@ -96,6 +106,7 @@ static bool start_daemon(weir_http_engine *self)
         MHD_OPTION_URI_LOG_CALLBACK, on_target, self,                      //
         MHD_OPTION_NOTIFY_COMPLETED, on_completed, self,                   //
         MHD_OPTION_CONNECTION_MEMORY_LIMIT, 2 * self->limits.header_bytes, //
+        MHD_OPTION_STRICT_FOR_CLIENT, is_strict,                           //
         MHD_OPTION_CONNECTION_LIMIT, (unsigned)INT_MAX, /* the site counts them */
         MHD_OPTION_END);
     if (!self->daemon)
@@ -122,6 +133,17 @@ static void stop_daemon(weir_http_engine *self)
     self->daemon = NULL;
 }
 
+/* What a run has not taken, the library has refused and closed. */
+static void forget_arrivals(weir_http_engine *self)
+{
+    while (self->arriving) {
+        weir_http_arrival *arrival = self->arriving;
+        DL_DELETE(self->arriving, arrival);
+        arrival->fd = -1;
+        weir_http_arrival_free(arrival);
+    }
+}
+
 static bool engine_poll(weir_poller *poller)
 {
     weir_http_engine *self = WEIR_CONTAINER(poller, weir_http_engine, poller);
@@ -132,6 +154,7 @@ static bool engine_poll(weir_poller *poller)
     self->due = false;
     weir_mhd.run(self->daemon);
     attend_to(self, NULL);
+    forget_arrivals(self);
     self->due |= weir_mhd.get_timeout(self->daemon, &delay) == MHD_YES && delay == 0;
     if (had_ended)
         stop_daemon(self);
@@ -196,13 +219,15 @@ void weir_http_engine_serve(weir_http_engine *engine, weir_http_arrival *arrival
         weir_http_arrival_free(arrival);
         return;
     }
-    weir_http_connection *connection = weir_http_connection_new(engine, arrival);
+    if (arrival->link) {
+        arrival->fd = weir_http_tunnel_open(&engine->scope, arrival->link, engine->limits.stall);
+        arrival->link = NULL;
+    }
     struct sockaddr unused = {.sa_family = AF_UNSPEC};
 
-    engine->arriving = connection;
-    if (connection->fd < 0 ||
-        weir_mhd.add_connection(engine->daemon, connection->fd, &unused, sizeof unused) != MHD_YES)
-        weir_stage_cancel(&connection->scope.stage);
+    DL_APPEND(engine->arriving, arrival);
+    if (arrival->fd >= 0)
+        weir_mhd.add_connection(engine->daemon, arrival->fd, &unused, sizeof unused);
     weir_http_engine_wake(engine);
 }
 

@@ -36,7 +36,7 @@ typedef struct weir_http_engine {
     struct MHD_Daemon *daemon;
     weir_descriptor events;
     weir_poller poller;
-    weir_http_connection *arriving;
+    weir_http_arrival *arriving; /* given to the library, which from 1.0 on takes them in its run */
     weir_http_connection *attended; /* by the latest callback, and not yet reviewed */
     weir_timer last_writes;
     bool due;    /* the library has work that no event will announce */
@@ -61,7 +61,6 @@ struct weir_http_connection {
     weir_scope scope;
     weir_http_engine *engine;
     weir_http_arrival *arrival;
-    const char *identity;
     void *registration; /* the site's */
     weir_error *refusal;
     size_t buffered;
@@ -82,12 +81,10 @@ struct weir_http_connection {
     bool lingering; /* our last byte is written, and the client's are discarded */
 };
 
-/* Consumes `arrival`. */
-weir_http_connection *weir_http_connection_new(weir_http_engine *engine,
-                                               weir_http_arrival *arrival);
-
-/* The library has taken `fd`, or is about to close it. */
-void weir_http_connection_attach(weir_http_connection *connection, struct MHD_Connection *handle);
+/* The library has taken the socket of `arrival`, which this consumes; or is about to close it. */
+weir_http_connection *weir_http_connection_attach(weir_http_engine *engine,
+                                                  weir_http_arrival *arrival,
+                                                  struct MHD_Connection *handle);
 void weir_http_connection_detach(weir_http_connection *connection);
 
 /* Suspending is for the library's callbacks. After a wake, they are made again. */

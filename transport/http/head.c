@@ -154,7 +154,7 @@ const char *weir_http_peer(const weir_http_exchange *exchange)
 
 const char *weir_http_identity(const weir_http_exchange *exchange)
 {
-    return exchange->connection->identity;
+    return exchange->connection->arrival->identity;
 }
 
 const char *weir_http_get_header(const weir_http_exchange *exchange, const char *name)

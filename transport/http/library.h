@@ -7,6 +7,7 @@
 #include <microhttpd.h>
 
 #define WEIR_MHD_FUNCTIONS(X)        \
+    X(get_version)                   \
     X(start_daemon)                  \
     X(stop_daemon)                   \
     X(get_daemon_info)               \

@@ -28,6 +28,7 @@ void weir_http_arrival_free(weir_http_arrival *arrival)
     if (arrival->fd >= 0)
         close(arrival->fd);
     weir_link_free(arrival->link);
+    weir_free(arrival->identity);
     weir_url_free(arrival->url);
     weir_free(arrival);
 }
@@ -35,8 +36,10 @@ void weir_http_arrival_free(weir_http_arrival *arrival)
 static void arrive(struct listener *self, int fd, weir_link *link, const char *peer)
 {
     weir_http_arrival *arrival = weir_alloc(sizeof *arrival);
+    const char *identity = link ? weir_link_get_peer(link)->identity : NULL;
 
-    *arrival = (weir_http_arrival){.fd = fd, .link = link};
+    *arrival = (weir_http_arrival){
+        .fd = fd, .link = link, .identity = identity ? weir_strdup(identity) : NULL};
     snprintf(arrival->peer.text, sizeof arrival->peer.text, "%s", peer);
     weir_error_unref(weir_url_parse(self->url, &arrival->url)); /* it has parsed before */
     self->arrived(self->context, arrival);

@@ -9,10 +9,12 @@
 
 /* A connection that no loop has taken yet. It may be passed to another thread. */
 typedef struct weir_http_arrival {
-    int fd;          /* or -1, with */
-    weir_link *link; /* TLS that has shaken hands */
+    struct weir_http_arrival *prev, *next; /* for the engine that takes it */
+    int fd;                                /* or -1, with */
+    weir_link *link;                       /* TLS that has shaken hands */
     weir_inet_text peer;
-    weir_url *url; /* the listener's */
+    char *identity; /* in the peer's certificate, or NULL */
+    weir_url *url;  /* the listener's */
 } weir_http_arrival;
 
 /* Closes what it still has. */
