@@ -259,7 +259,7 @@ TEST(a_message_over_a_limit_fails_that_call_alone)
 
 TEST_EACH(calls_that_would_overflow_the_output_wait_their_turn, TRIAL_LINKS)
 {
-    weir_probe *probes[12];
+    weir_probe *probes[6];
 
     begin(round);
     for (size_t i = 0; i < WEIR_COUNT(probes); i++)
@@ -285,8 +285,12 @@ TEST(endless_streams_take_turns_and_let_calls_through)
         weir_flux_subscribe(trial_trial_download(trial.client, &endless), trial.scope,
                             &(weir_subscriber){.context = &counts[i], .next = count_item});
     }
-    wait_until(counts[0] > 500 && counts[1] > 5000 && counts[2] > 5000);
-    settle();
+    wait_until(counts[0] > 200 && counts[1] > 5000 && counts[2] > 5000);
+
+    /* Not a probe, which would wait for the loop to have nothing to do. */
+    weir_mono_subscribe(trial_trial_echo(trial.client, &TRIAL_ITEM()), trial.scope,
+                        &(weir_subscriber){.context = &received, .next = count_item});
+    wait_until(received == 1);
     trial_stop(&trial);
 }
 

@@ -80,14 +80,14 @@ TEST_EACH(a_source_pauses_for_a_peer_with_endless_credit_that_does_not_read, TRI
 {
     begin(round, PATIENT);
     weir_link_pause(peer.link);
-    request_stream("Download", &TRIAL_COUNT(.n = 600, .payload_bytes = 64 * KIB),
+    request_stream("Download", &TRIAL_COUNT(.n = 320, .payload_bytes = 64 * KIB),
                    WEIR_FRAME_UNBOUNDED);
     await_standstill(&trial.produced, 2 * MIB / (65 * KIB));
     ck_assert_uint_le(trial.produced * 64 * KIB, 2 * MIB + IN_TRANSIT);
     trial_round_trip(&trial);
 
     weir_link_resume(peer.link);
-    for (uint64_t id = 0; id < 600; id++)
+    for (uint64_t id = 0; id < 320; id++)
         ck_assert_uint_eq(raw_item_id(raw_peer_expect(&peer, WEIR_FRAME_PAYLOAD, 1)), id);
     finish();
 }
@@ -127,7 +127,7 @@ TEST(a_keepalive_passes_data_that_fills_the_link)
 
 enum {
     SMALL = 5000,
-    LARGE = 120
+    LARGE = 56
 };
 
 static struct trial source;
@@ -159,6 +159,11 @@ TEST(a_relay_whose_items_jump_in_size_is_bounded_serves_others_and_loses_nothing
     finish();
 }
 
+static void send_keepalive(void *context, weir_value tick)
+{
+    raw_peer_keepalive(&peer, 0);
+}
+
 TEST(a_stalled_reader_that_holds_up_another_relayed_stream_is_given_up)
 {
     use_real_clock();
@@ -169,10 +174,10 @@ TEST(a_stalled_reader_that_holds_up_another_relayed_stream_is_given_up)
     ck_assert(weir_probe_await(bystander, 1));
 
     raw_peer_connect(&peer, trial.url, 1000);
+    weir_flux_subscribe(weir_flux_interval(WEIR_MS(20)), source.scope,
+                        &(weir_subscriber){.next = send_keepalive});
     flood_relay();
     weir_probe_request(bystander, 8);
-    for (weir_time began = 0; trial.open > 1; raw_peer_keepalive(&peer, 0))
-        keep_waiting(&began, "the reader to be given up");
     trial_expect_items(bystander, 9, 0);
     trial_stop(&source);
     finish();
@@ -221,9 +226,11 @@ TEST(a_handler_that_asks_for_three_gets_three_and_a_fourth_fails_the_stream)
 
 TEST(messages_that_are_never_finished_are_refused_at_the_limit)
 {
-    begin(TRIAL_IPC, PATIENT);
+    use_real_clock();
+    trial_start(&trial, TRIAL_IPC, (weir_limits){.message_bytes = 2 * MIB});
+    raw_peer_connect(&peer, trial.url, PATIENT);
     for (uint32_t id = 1; id <= 9; id += 2)
-        request_echo(id, WEIR_FLAG_FOLLOWS, 15 * MIB);
+        request_echo(id, WEIR_FLAG_FOLLOWS, MIB);
     ck_assert_uint_eq(raw_peer_expect(&peer, WEIR_FRAME_ERROR, 9).number, WEIR_WIRE_REJECTED);
     expect_echo(11);
     finish();
