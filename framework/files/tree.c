@@ -3,6 +3,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/inotify.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -12,6 +13,8 @@
 
 enum {
     MOST_ENTRIES = 1 << 20,
+    ENTRIES_WHILE_OPENING = 512,
+    DIRECTORY_BYTES_WHILE_OPENING = 32 * 1024,
     WATCHED_EVENTS = IN_CREATE | IN_DELETE | IN_MOVE | IN_MODIFY | IN_ATTRIB | IN_DELETE_SELF |
                      IN_MOVE_SELF | IN_ONLYDIR | IN_EXCL_UNLINK,
 };
@@ -21,6 +24,7 @@ typedef struct weir_entry {
     UT_hash_handle by_name, by_watch;
     int watch; /* or -1 */
     bool is_directory;
+    bool is_unread;       /* a directory that was there at the opening, and has not been walked */
     bool is_listed;       /* during a walk of its parent */
     uint64_t reported_in; /* the round */
     struct stamp {
@@ -60,9 +64,28 @@ static void report(weir_tree *tree, entry *self, weir_file_change change)
     if (tree->round == 0 || (change == WEIR_FILE_CHANGED && self->reported_in == tree->round))
         return;
     weir_file_event event = {change, self->is_directory,
-                             relative_path(tree, self->parent, self->name)};
+                             self->parent ? relative_path(tree, self->parent, self->name) : "."};
     weir_queue_push(&tree->events, weir_object(&weir_file_event_type, &event));
     self->reported_in = tree->round;
+}
+
+static bool is_since_opening(const weir_tree *tree, struct statx_timestamp time)
+{
+    return time.tv_sec > tree->opened.tv_sec ||
+           (time.tv_sec == tree->opened.tv_sec && time.tv_nsec >= tree->opened.tv_nsec);
+}
+
+/* For an entry that the opening did not get to. */
+static void report_if_recent(weir_tree *tree, entry *self)
+{
+    struct statx status;
+
+    if (statx(AT_FDCWD, full_path(tree, self, NULL), self->parent ? AT_SYMLINK_NOFOLLOW : 0,
+              STATX_CTIME | STATX_BTIME, &status) != 0 ||
+        !is_since_opening(tree, status.stx_ctime))
+        return;
+    bool is_new = status.stx_mask & STATX_BTIME && is_since_opening(tree, status.stx_btime);
+    report(tree, self, is_new && self->parent ? WEIR_FILE_CREATED : WEIR_FILE_CHANGED);
 }
 
 /* ---- Entries ---- */
@@ -158,15 +181,29 @@ static int is_a_child(const struct dirent *item)
     return strcmp(item->d_name, ".") != 0 && strcmp(item->d_name, "..") != 0;
 }
 
+static bool is_too_much_for_opening(weir_tree *tree, const entry *self)
+{
+    struct stat status;
+    return tree->entry_count > ENTRIES_WHILE_OPENING ||
+           (stat(full_path(tree, self, NULL), &status) == 0 &&
+            status.st_size > DIRECTORY_BYTES_WHILE_OPENING);
+}
+
 /* It watches before it lists, so a file is seen one way or the other. */
 static void walk(weir_tree *tree, entry *self)
 {
     struct dirent **items = NULL;
 
+    if (tree->round == 0 && is_too_much_for_opening(tree, self)) {
+        self->is_unread = tree->is_partial = true;
+        return;
+    }
     watch(tree, self);
     int count = scandir(full_path(tree, self, NULL), &items, is_a_child, alphasort);
     if (count < 0)
         fail_to_watch(tree, self);
+    if (self->is_unread)
+        report_if_recent(tree, self);
     for (entry *child = self->children; child; child = child->by_name.next)
         child->is_listed = false;
     for (int i = 0; i < count; i++) {
@@ -175,6 +212,7 @@ static void walk(weir_tree *tree, entry *self)
         free(items[i]);
     }
     free(items);
+    self->is_unread = false;
     if (tree->error && count >= 0)
         return;
     for (entry *child = self->children, *next; child; child = next) {
@@ -204,7 +242,11 @@ static void look_at(weir_tree *tree, entry *parent, const char *name, bool was_w
     struct stamp stamp = {status.st_ino, status.st_size, status.st_ctim};
     if (!self) {
         self = add_entry(tree, parent, name, is_directory);
-        report(tree, self, WEIR_FILE_CREATED);
+        self->is_unread = parent->is_unread && is_directory;
+        if (!parent->is_unread)
+            report(tree, self, WEIR_FILE_CREATED);
+        else if (!is_directory)
+            report_if_recent(tree, self);
     } else if (!is_directory && (was_written || memcmp(&stamp, &self->stamp, sizeof stamp) != 0)) {
         report(tree, self, WEIR_FILE_CHANGED);
     }
@@ -227,6 +269,7 @@ static void follow(weir_tree *tree, const struct inotify_event *event)
 
 void weir_tree_open(weir_tree *tree)
 {
+    clock_gettime(CLOCK_REALTIME_COARSE, &tree->opened); /* the clock of time stamps */
     tree->root = add_entry(tree, NULL, tree->directory, true);
     walk(tree, tree->root);
 }
@@ -237,6 +280,9 @@ void weir_tree_update(weir_tree *tree)
     ssize_t size = read(tree->inotify, buffer, sizeof buffer);
 
     tree->round++;
+    if (tree->is_partial)
+        walk(tree, tree->root);
+    tree->is_partial = false;
     for (ssize_t at = 0; at < size && !tree->error;) {
         const struct inotify_event *event = (const void *)(buffer + at);
         follow(tree, event);
@@ -252,4 +298,5 @@ void weir_tree_close(weir_tree *tree)
     weir_queue_clear(&tree->events);
     weir_error_unref(tree->error);
     weir_buffer_free(&tree->path);
+    close(tree->inotify);
 }

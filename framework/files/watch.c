@@ -74,7 +74,7 @@ struct watcher {
     weir_descriptor news; /* a duplicate, which can be closed while the pool reads the tree's */
     weir_job job;
     bool in_pool;
-    weir_tree tree;
+    weir_tree tree; /* open if it has a root */
 };
 
 static bool watcher_step(weir_stage *stage)
@@ -94,6 +94,12 @@ static bool watcher_step(weir_stage *stage)
     return true;
 }
 
+static void submit(struct watcher *self)
+{
+    self->in_pool = true;
+    weir_pool_submit(weir_pool_system(), &self->job);
+}
+
 static void watcher_pump(weir_stage *stage)
 {
     struct watcher *self = (struct watcher *)stage;
@@ -103,10 +109,9 @@ static void watcher_pump(weir_stage *stage)
     weir_stage_drain(stage, watcher_step);
     bool wants_more =
         !stage->ended && !self->tree.error && self->tree.events.count == 0 && stage->demand > 0;
-    if (wants_more && self->news.ready) {
+    if (!stage->ended && (self->tree.is_partial || (wants_more && self->news.ready))) {
         self->news.ready = 0;
-        self->in_pool = true;
-        weir_pool_submit(weir_pool_system(), &self->job);
+        submit(self);
     }
     weir_descriptor_want(&self->news, wants_more && !self->in_pool ? UV_READABLE : 0);
 }
@@ -116,10 +121,23 @@ static void update(weir_job *job)
     weir_tree_update(&((struct watcher *)job->stage)->tree);
 }
 
-static void updated(weir_job *job)
+/* The kernel takes many milliseconds over this, however small the tree. */
+static void close_tree(weir_job *job)
 {
-    ((struct watcher *)job->stage)->in_pool = false;
-    watcher_pump(job->stage);
+    weir_tree_close(&((struct watcher *)job->stage)->tree);
+}
+
+static void job_done(weir_job *job)
+{
+    struct watcher *self = (struct watcher *)job->stage;
+
+    self->in_pool = false;
+    if (!self->stage.ended) {
+        watcher_pump(&self->stage);
+    } else if (job->run == update) {
+        job->run = close_tree;
+        submit(self);
+    }
 }
 
 static void watcher_start(weir_stage *stage)
@@ -129,12 +147,14 @@ static void watcher_start(weir_stage *stage)
     int inotify = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
     int duplicate = inotify < 0 ? -1 : fcntl(inotify, F_DUPFD_CLOEXEC, 0);
 
-    self->tree = (weir_tree){recipe->directory, recipe->skip, recipe->context, inotify};
     if (duplicate < 0) {
         weir_stage_fail(stage, weir_error_of_errno(errno, "cannot watch %s", recipe->directory));
+        if (inotify >= 0)
+            close(inotify);
         return;
     }
-    self->job = (weir_job){stage, update, updated};
+    self->tree = (weir_tree){recipe->directory, recipe->skip, recipe->context, inotify};
+    self->job = (weir_job){stage, update, job_done};
     weir_descriptor_open(&self->news, stage, duplicate);
     weir_tree_open(&self->tree);
     watcher_pump(stage);
@@ -142,16 +162,11 @@ static void watcher_start(weir_stage *stage)
 
 static void watcher_stop(weir_stage *stage)
 {
-    weir_descriptor_close(&((struct watcher *)stage)->news);
-}
+    struct watcher *self = (struct watcher *)stage;
 
-static void watcher_destroy(weir_stage *stage)
-{
-    weir_tree *tree = &((struct watcher *)stage)->tree;
-
-    weir_tree_close(tree);
-    if (tree->inotify >= 0)
-        close(tree->inotify);
+    weir_descriptor_close(&self->news);
+    if (self->tree.root && !self->in_pool)
+        job_done(&self->job);
 }
 
 static const weir_operator watch_operator = {
@@ -160,7 +175,6 @@ static const weir_operator watch_operator = {
     .start = watcher_start,
     .pump = watcher_pump,
     .stop = watcher_stop,
-    .destroy = watcher_destroy,
 };
 
 weir_flux *weir_file_watch(const char *directory, weir_skip_fn skip, void *context)

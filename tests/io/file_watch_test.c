@@ -3,6 +3,7 @@
 #include <weir/files.h>
 
 #include <fcntl.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -80,6 +81,42 @@ TEST(changes_that_the_kernel_drops_are_found)
     close(files[1]);
     expect("rm doomed && echo 1 > edited && touch born", 3,
            "created(born) changed(edited) deleted(doomed)");
+    weir_probe_free(probe);
+}
+
+struct gate {
+    atomic_bool is_open;
+    int looks_on_the_loop;
+};
+
+static bool hold_up_the_pool(void *context, const char *path, bool is_directory)
+{
+    struct gate *gate = context;
+
+    if (weir_loop_current())
+        gate->looks_on_the_loop++;
+    while (!weir_loop_current() && !gate->is_open)
+        usleep(1000);
+    return false;
+}
+
+TEST(a_large_tree_is_walked_off_the_loop_and_changes_meanwhile_are_found)
+{
+    static struct gate gate;
+
+    run(0, "mkdir tree && cd tree && mkdir a b c d && (cd a && seq 600 | xargs touch) && "
+           "touch b/same b/edited d/doomed && sleep 0.05"); /* for time stamps to move on */
+    probe = weir_probe_subscribe(loop, weir_file_watch(scratch("tree"), hold_up_the_pool, &gate));
+    run(0, "cd tree && echo 1 > b/edited && touch c/born && rm d/doomed");
+    ck_assert_int_eq(gate.looks_on_the_loop, 604);
+    gate.is_open = true;
+
+    weir_probe_request(probe, 4);
+    ck_assert(weir_probe_await(probe, 4));
+    char *events = text("%s", weir_probe_signals(probe));
+    assert_contains(events, "changed(b/edited) changed(c/) ");
+    assert_contains(events, "(c/born) changed(d/)"); /* created, where birth times are kept */
+    expect("rm b/same", 1, "deleted(b/same)");
     weir_probe_free(probe);
 }
 

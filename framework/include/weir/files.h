@@ -46,8 +46,11 @@ const weir_file_event *weir_as_file_event(weir_value value); /* checked, and nev
 /* Whether to ignore a file, or a directory and all below it. It runs on any thread. */
 typedef bool (*weir_skip_fn)(void *context, const char *path, bool is_directory);
 
-/* A weir_file_event for each change below `directory`, which a subscription first walks, on its
- * loop. A rename is a deletion and a creation; links are not followed. `skip` may be NULL.
+/* A weir_file_event for each change below `directory`, from the moment of subscription. A rename is
+ * a deletion and a creation; links are not followed. `skip` may be NULL.
+ *
+ * A large tree is walked on the pool. What is deleted from a directory before that walk gets there
+ * was never seen, so it is reported as a change to the directory, which for the top one is ".".
  *
  * Changes wait for demand, and those to one file may be merged. If the kernel drops some, the tree
  * is compared with what was last seen, so none is lost. The stream fails if `directory` goes, or
