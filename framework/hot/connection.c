@@ -1,20 +1,12 @@
 #include "hot/connection.h"
 
-#include <weir/hot.h>
-
-enum {
-    MOST_HISTORY = 1 << 20
-};
-
 weir_hot_connection *weir_hot_connection_new(weir_anchor *anchor, size_t history)
 {
     weir_hot_connection *self = weir_alloc(sizeof *self);
-    bool keeps_all = history == WEIR_ALL_HISTORY;
 
     self->references = 1;
     self->anchor = weir_anchor_ref(anchor);
-    self->emitter = weir_emitter_multicast(NULL, keeps_all ? MOST_HISTORY : history);
-    self->items_left = keeps_all ? MOST_HISTORY : SIZE_MAX;
+    self->emitter = weir_emitter_multicast(NULL, history);
     self->ended_at = WEIR_FOREVER;
     return self;
 }
@@ -32,16 +24,8 @@ static void source_next(weir_remote *remote, weir_value item)
 {
     weir_hot_connection *self = (weir_hot_connection *)remote;
 
-    if (WEIR_LIKELY(self->items_left > 0)) {
-        self->items_left--;
-        weir_emitter_next(self->emitter, item);
-        return;
-    }
-    weir_emitter_fail(self->emitter,
-                      weir_error_new(WEIR_RESOURCE_EXHAUSTED,
-                                     "cannot keep all the history: there are more than %d items",
-                                     MOST_HISTORY));
-    weir_remote_cancel(remote);
+    if (weir_emitter_next(self->emitter, item) == WEIR_EMIT_CLOSED) /* its history is full */
+        weir_remote_cancel(remote);
 }
 
 static void source_end(weir_remote *remote, weir_error *error)

@@ -9,7 +9,6 @@ typedef struct weir_hot_connection {
     weir_references references;
     weir_anchor *anchor;
     weir_emitter *emitter;
-    size_t items_left;          /* before a history that must be whole is full */
     _Atomic weir_time ended_at; /* on the owner's clock, or WEIR_FOREVER */
     atomic_bool failed;
 

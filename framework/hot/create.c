@@ -4,6 +4,7 @@
 struct create_recipe {
     weir_flux flux;
     weir_producer producer;
+    bool is_mono;
 };
 
 struct creation {
@@ -87,6 +88,7 @@ static void creation_start(weir_stage *stage)
     struct creation *self = (struct creation *)stage;
 
     self->emitter = weir_emitter_unicast(&producer_of(stage)->buffering);
+    self->emitter->ends_at_first = ((const struct create_recipe *)stage->recipe)->is_mono;
     self->untold = stage->demand;
     weir_stage_adopt(stage, weir_emitter_flux(self->emitter), stage->demand);
     creation_pump(stage);
@@ -124,4 +126,13 @@ weir_flux *weir_flux_create(const weir_producer *producer)
     struct create_recipe *recipe = weir_recipe_new(&create_operator, sizeof *recipe, NULL);
     recipe->producer = *producer;
     return &recipe->flux;
+}
+
+weir_mono *weir_mono_create(const weir_producer *producer)
+{
+    struct create_recipe *recipe = (struct create_recipe *)weir_flux_create(producer);
+
+    recipe->producer.buffering = (weir_buffering){0};
+    recipe->is_mono = true;
+    return weir_flux_as_mono(&recipe->flux);
 }

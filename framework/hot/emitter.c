@@ -6,6 +6,7 @@
 
 enum {
     DEFAULT_CAPACITY = 65536,
+    MOST_WHOLE_HISTORY = 1 << 20,
 
     /* A feeder is asked for a batch while it owes, and every queue holds, no more than the slack.
      * So it is at most 256 items ahead of the slowest follower. */
@@ -189,6 +190,10 @@ weir_emission weir_emitter_next(weir_emitter *emitter, weir_value item)
     weir_emission emission = WEIR_EMIT_FULL;
 
     lock(emitter);
+    if (WEIR_UNLIKELY(emitter->keeps_all && emitter->history.count == MOST_WHOLE_HISTORY))
+        end(emitter, weir_error_new(WEIR_RESOURCE_EXHAUSTED,
+                                    "cannot keep all the history: there are more than %d items",
+                                    MOST_WHOLE_HISTORY));
     if (await_room(emitter))
         emission = emitter->audience.ended ? WEIR_EMIT_CLOSED : distribute(emitter, kept);
     weir_follower *hooked = hooked_follower(emitter);
@@ -264,10 +269,12 @@ weir_emitter *weir_emitter_multicast(const weir_buffering *buffering, size_t his
         self->buffering = *buffering;
     if (self->buffering.capacity == 0)
         self->buffering.capacity = DEFAULT_CAPACITY;
+    self->keeps_all = history == WEIR_ALL_HISTORY;
+    self->most_history = self->keeps_all ? MOST_WHOLE_HISTORY : history;
     /* A late subscriber's queue starts with the history, which is no fault of its own. */
-    if (__builtin_add_overflow(self->buffering.capacity, history, &self->buffering.capacity))
+    if (__builtin_add_overflow(self->buffering.capacity, self->most_history,
+                               &self->buffering.capacity))
         self->buffering.capacity = UINT32_MAX;
-    self->most_history = history;
     pthread_cond_init(&self->room, NULL);
     return self;
 }

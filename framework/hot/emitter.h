@@ -16,6 +16,7 @@ struct weir_emitter {
 
     weir_queue history;
     size_t most_history;
+    bool keeps_all; /* and so fails rather than forget */
     bool ends_at_first;
 
     bool is_unicast;

@@ -1,6 +1,7 @@
 #include "support/process.h"
 
 #include <weir/emitter.h>
+#include <weir/operators.h>
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -230,4 +231,46 @@ TEST(what_a_hook_emits_on_demand_does_not_queue_and_its_failure_comes_last)
     ck_assert_uint_eq(weir_probe_items(probe).count, 140000);
     ck_assert_int_eq(weir_probe_error(probe)->code, WEIR_ABORTED);
     weir_probe_free(probe);
+}
+
+static void *lend_emitter(void *emitter, weir_emitter *made)
+{
+    *(weir_emitter **)emitter = weir_emitter_ref(made);
+    return NULL;
+}
+
+static void forbid_cancel(void *state)
+{
+    ck_abort_msg("a Mono that had its item was cancelled");
+}
+
+TEST(a_created_mono_ends_with_its_first_item_which_waits_for_demand)
+{
+    weir_emitter *emitter;
+    weir_producer producer = {&emitter, lend_emitter, .cancel = forbid_cancel,
+                              .buffering = {WEIR_ON_OVERFLOW_DROP}};
+    weir_probe *probe = weir_probe_subscribe(loop, weir_mono_as_flux(weir_mono_create(&producer)));
+
+    ck_assert_int_eq(weir_emitter_next(emitter, weir_int(1)), WEIR_EMITTED);
+    ck_assert_int_eq(weir_emitter_next(emitter, weir_int(2)), WEIR_EMIT_CLOSED);
+    weir_probe_request(probe, 2);
+    assert_signals(probe, "1 complete");
+    weir_probe_free(probe);
+    weir_emitter_unref(emitter);
+}
+
+TEST(an_emitter_that_keeps_all_its_history_has_a_limit)
+{
+    weir_emitter *emitter = weir_emitter_multicast(NULL, WEIR_ALL_HISTORY);
+    int64_t count = 0;
+
+    while (count < 2000000 && weir_emitter_next(emitter, weir_int(count)) == WEIR_EMITTED)
+        count++;
+    ck_assert_int_eq(count, 1048576);
+    weir_probe *probe =
+        weir_probe_subscribe(loop, weir_flux_skip(weir_emitter_flux(emitter), count - 1));
+    weir_probe_request(probe, 2);
+    assert_signals(probe, "1048575 error(resource_exhausted)");
+    weir_probe_free(probe);
+    weir_emitter_unref(emitter);
 }

@@ -58,6 +58,10 @@ weir_emitter *weir_emitter_one(void);
 /* For one subscriber, whose queue fills from now. A second fails with WEIR_FAILED_PRECONDITION. */
 weir_emitter *weir_emitter_unicast(const weir_buffering *buffering);
 
+/* A history of every item, up to 1,048,576. One more fails the stream with WEIR_RESOURCE_EXHAUSTED.
+ */
+#define WEIR_ALL_HISTORY SIZE_MAX
+
 /* Each subscriber gets the last `history` items, and then those that follow. */
 weir_emitter *weir_emitter_multicast(const weir_buffering *buffering, size_t history);
 
@@ -81,6 +85,9 @@ typedef struct weir_producer {
 
 /* `producer` is copied. */
 weir_flux *weir_flux_create(const weir_producer *producer);
+
+/* The same, but it completes with its first item, which waits for demand. */
+weir_mono *weir_mono_create(const weir_producer *producer);
 
 /* For a producer with one thread, which pays little for a lock that nobody else wants. */
 static inline weir_flux *weir_flux_push(const weir_producer *producer)

@@ -10,12 +10,9 @@
  * operator after the shared stream. Subscribers hear of items in a later task of their loops. */
 #pragma once
 
-#include <weir/flux.h>
+#include <weir/emitter.h>
 
 WEIR_BEGIN
-
-/* Keeps every item, up to 1,048,576. One more fails the stream with WEIR_RESOURCE_EXHAUSTED. */
-#define WEIR_ALL_HISTORY SIZE_MAX
 
 /* Starts the source with the first subscriber, and cancels it when the last leaves. After that, or
  * after the source ends, the next subscriber starts it again. */
