@@ -8,8 +8,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <utlist.h>
 
-WEIR_THREAD_LOCAL weir_loop *weir_current_loop;
+WEIR_THREAD_LOCAL weir_loop *weir_current_loop, *weir_own_loops;
 
 static void or_abort(int status, const char *what)
 {
@@ -47,7 +48,9 @@ static weir_loop *create(uv_loop_t *uv)
 
 weir_loop *weir_loop_new(void)
 {
-    return create(NULL);
+    weir_loop *loop = create(NULL);
+    LL_PREPEND2(weir_own_loops, loop, next_own);
+    return loop;
 }
 
 weir_loop *weir_loop_attach(uv_loop_t *uv)
@@ -167,9 +170,11 @@ void weir_loop_free(weir_loop *loop)
 {
     if (loop->has_thread) {
         weir_loop_stop(loop);
-        weir_join_with_doors_open(loop->thread);
+        weir_join(loop->thread);
     } else {
         shut_down(loop);
+        if (loop->uv == &loop->own_uv)
+            LL_DELETE2(weir_own_loops, loop, next_own);
     }
     weir_free(loop->timers.heap);
     weir_free(loop);

@@ -63,6 +63,7 @@ struct weir_loop {
     bool stopping;
 
     _Atomic(const void *) owner; /* see weir_loop_is_mine() */
+    weir_loop *next_own;         /* see weir_own_loops */
     bool has_thread;
     uv_thread_t thread;
     char thread_name[16];
@@ -78,6 +79,9 @@ struct weir_loop {
 };
 
 extern WEIR_THREAD_LOCAL weir_loop *weir_current_loop;
+
+/* The list of those from weir_loop_new(), which nobody runs unless this thread does. */
+extern WEIR_THREAD_LOCAL weir_loop *weir_own_loops;
 
 /* The real clock, even on a loop whose own is virtual. */
 static inline weir_time weir_real_now(void)
@@ -163,8 +167,8 @@ bool weir_inbox_fall_asleep(weir_loop *loop); /* false if there is post */
 void weir_inbox_close(weir_loop *loop);
 
 /* Waits for a loop's thread, which may itself be waiting for a stream on one of the caller's loops
- * to let go, so those run meanwhile. Defined beside doors. */
-void weir_join_with_doors_open(uv_thread_t thread);
+ * to let go, so those run meanwhile. Defined in threads/waiting.c. */
+void weir_join(uv_thread_t thread);
 
 /* Defined beside scopes. Releasing the loop's scope sets `loop->scope` to NULL. */
 void weir_loop_open_scope(weir_loop *loop);

@@ -103,38 +103,6 @@ bool weir_door_leads_to(const weir_door *door, const weir_loop *loop)
     return door->loop == loop;
 }
 
-/* Of the idle loops that have a door and belong to this thread, the one at `index`, or NULL. */
-static weir_loop *own_loop(size_t index)
-{
-    weir_loop *found = NULL;
-
-    pthread_mutex_lock(&open_doors_lock);
-    for (weir_door *door = open_doors; door && !found; door = door->next) {
-        weir_loop *loop = door->loop;
-        if (weir_loop_is_mine(loop) && !loop->entered && index-- == 0)
-            found = loop;
-    }
-    pthread_mutex_unlock(&open_doors_lock);
-    return found;
-}
-
-static bool never(void *context)
-{
-    return false;
-}
-
-void weir_join_with_doors_open(uv_thread_t thread)
-{
-    while (own_loop(0)) {
-        if (pthread_tryjoin_np(thread, NULL) == 0)
-            return;
-        weir_loop *loop;
-        for (size_t i = 0; (loop = own_loop(i)); i++)
-            weir_loop_run_until(loop, never, NULL, WEIR_MS(1));
-    }
-    pthread_join(thread, NULL);
-}
-
 weir_error *weir_door_closed_error(void)
 {
     return weir_error_new(WEIR_UNAVAILABLE, "the loop that the stream ran on has been freed");

@@ -122,16 +122,24 @@ bool weir_future_is_done(weir_future *future)
     return future->done;
 }
 
-static weir_error *await(weir_future *future, weir_time timeout)
+static bool is_settled_within(void *context, weir_time limit)
 {
-    weir_time due = weir_time_after(weir_real_now(), timeout);
+    weir_future *future = context;
+    weir_time due = weir_time_after(weir_real_now(), limit);
     struct timespec until = {due / WEIR_SECONDS(1), due % WEIR_SECONDS(1)};
 
+    if (limit <= 0)
+        return future->done;
     pthread_mutex_lock(&future->lock);
     while (!future->done && pthread_cond_timedwait(&future->settled, &future->lock, &until) == 0)
         continue;
     pthread_mutex_unlock(&future->lock);
-    if (future->done)
+    return future->done;
+}
+
+static weir_error *await(weir_future *future, weir_time timeout)
+{
+    if (weir_wait(is_settled_within, future, timeout))
         return NULL;
     return weir_error_new(WEIR_DEADLINE_EXCEEDED, "the future was not done within %g ms",
                           (double)timeout / WEIR_MS(1));

@@ -1,6 +1,8 @@
 #include "support/test.h"
 
+#include <weir/actor.h>
 #include <weir/blocking.h>
+#include <weir/hot.h>
 #include <weir/operators.h>
 
 #include <pthread.h>
@@ -16,6 +18,34 @@ static void assert_code(weir_error *error, weir_code code)
 static weir_mono *never(void)
 {
     return weir_flux_as_mono(weir_flux_never());
+}
+
+static weir_mono *echo(void *state, weir_actor *self, weir_value question)
+{
+    return weir_mono_just(question);
+}
+
+TEST(a_thread_can_wait_for_what_lives_on_its_own_loops)
+{
+    static const weir_actor_type echoer = {.answer = echo};
+    weir_loop *second = weir_loop_new();
+    weir_actor *actor = weir_actor_spawn(weir_loop_scope(second), &echoer, NULL);
+    weir_flux *shared = weir_flux_share(weir_flux_range(0, 1000), weir_loop_scope(loop));
+    weir_value result;
+
+    assert_ok(weir_mono_block(weir_flux_count(weir_flux_ref(shared)), WEIR_FOREVER, &result));
+    ck_assert_int_eq(weir_as_int(result), 1000);
+
+    weir_future *future = weir_mono_to_future(weir_actor_ask(actor, weir_int(7), WEIR_FOREVER));
+    assert_ok(weir_future_wait(future, WEIR_FOREVER, &result));
+    ck_assert_int_eq(weir_as_int(result), 7);
+    weir_future_unref(future);
+
+    weir_iterator *iterator = weir_flux_iterate(shared, 0);
+    ck_assert(weir_iterator_next(iterator, &result));
+    assert_ok(weir_iterator_close(iterator));
+    weir_loop_free(second);
+    weir_actor_unref(actor);
 }
 
 TEST(block_gives_a_kept_value_nothing_or_an_error)

@@ -1,7 +1,10 @@
 /* Leaving the reactive world. Any thread.
  *
  * The stream runs on weir_loop_shared(). Waiting for it from a loop's callback would stall that
- * loop, so there it is the error WEIR_FAILED_PRECONDITION. An empty Mono gives weir_none(). */
+ * loop, so there it is the error WEIR_FAILED_PRECONDITION. An empty Mono gives weir_none().
+ *
+ * A thread that waits runs its own loops, those from weir_loop_new(), meanwhile. So it may wait for
+ * an actor, a server or a shared source that lives on one of them. */
 #pragma once
 
 #include <weir/flux.h>

@@ -6,8 +6,8 @@
  * let go, so a callback there may read that scope's memory.
  *
  * Either loop may be freed first. If `loop` is, the stream fails with WEIR_UNAVAILABLE. While
- * weir_loop_free() waits for another thread, it runs those of the caller's loops that others draw
- * items from, so that they can let go. */
+ * weir_loop_free() waits for another thread, it runs the caller's own loops, so that they can let
+ * go. */
 #pragma once
 
 #include <weir/flux.h>
