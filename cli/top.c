@@ -43,11 +43,14 @@ static void print(const struct top *self, const weir_top_picture *picture)
 /* Where every URL fails from the start, there is nothing to watch. */
 static const weir_error *common_failure(const weir_top_watcher *watcher)
 {
+    const weir_error *failure = NULL;
+
     for (const weir_top_subject *each = watcher->subjects; each; each = each->next) {
-        if (!each->error)
+        if (watcher->supervisor || !each->error)
             return NULL;
+        failure = each->error;
     }
-    return watcher->supervisor ? NULL : watcher->subjects->error;
+    return failure;
 }
 
 static void on_round(void *context, weir_value item)

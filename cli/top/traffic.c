@@ -149,6 +149,8 @@ const weir_top_flow *weir_top_main_flow(const weir_top_traffic *traffic)
 
 double weir_top_backpressure(const weir_top_flow *flow)
 {
-    double open = flow ? flow->awaiting_credit + flow->awaiting_producer : 0;
+    if (!flow)
+        return NAN;
+    double open = flow->awaiting_credit + flow->awaiting_producer;
     return open > 0 ? flow->awaiting_credit / open : NAN;
 }
