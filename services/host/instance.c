@@ -1,12 +1,15 @@
 /* An instance's actor runs the service's `start` and takes its mail, and the actor's death stops
- * the instance. That ends from the outside in: its server, then its scope, then its state. So a
- * call that outlives the grace period in an uncancellable section still has the service's clients.
- */
+ * the instance. That ends from the outside in: its server, then the service's `finish`, then its
+ * scope, then its state. So a call that outlives the grace period in an uncancellable section still
+ * has the service's clients. */
 #include "host/instance.h"
 
 #include "builtin/builtin.h"
 
 #include <weir/operators.h>
+
+/* For `finish`, when endless streams have used up the grace period. */
+#define LEAST_TIME_TO_FINISH WEIR_MS(500)
 
 struct instance_scope {
     weir_scope scope;
@@ -79,6 +82,7 @@ static void actor_started(void *context)
 {
     weir_instance *self = context;
 
+    self->has_started = true;
     weir_server_open(&self->server);
     self->events->ready(self);
 }
@@ -117,9 +121,43 @@ static void spawn_actor(weir_instance *self)
 
 /* ---- The scope ---- */
 
+static weir_mono *call_finish(void *context, weir_scope *scope)
+{
+    const weir_instance *self = context;
+    weir_mono *finishing = self->service->finish(self->state, scope);
+    return finishing ? finishing : weir_mono_empty();
+}
+
+static void finished(void *context)
+{
+    const weir_instance *self = context;
+    weir_scope_end(self->scope);
+}
+
+static void finish_failed(void *context, const weir_error *error)
+{
+    weir_instance *self = context;
+
+    if (!self->failure)
+        self->failure = weir_error_wrap(weir_error_ref(error), "cannot finish");
+    finished(self);
+}
+
 static void server_stopped(weir_server *server)
 {
-    weir_scope_end(WEIR_CONTAINER(server, weir_instance, server)->scope);
+    weir_instance *self = WEIR_CONTAINER(server, weir_instance, server);
+
+    if (!self->service->finish || !self->has_started || !self->finish_by ||
+        self->scope->stage.ended) {
+        weir_scope_end(self->scope);
+        return;
+    }
+    weir_time left = self->finish_by - weir_now(server->loop);
+    weir_mono_subscribe(
+        weir_mono_with_deadline(weir_mono_defer(call_finish, self),
+                                left > LEAST_TIME_TO_FINISH ? left : LEAST_TIME_TO_FINISH),
+        self->scope,
+        &(weir_subscriber){.context = self, .complete = finished, .error = finish_failed});
 }
 
 static void instance_destroy(weir_stage *stage)
@@ -158,7 +196,14 @@ void weir_instance_start(weir_instance *instance, weir_scope *parent, const weir
 
 void weir_instance_drain(weir_instance *instance, weir_time grace)
 {
+    if (grace == 0)
+        instance->finish_by = 0;
+    else if (instance->server.phase < WEIR_PHASE_DRAINING)
+        instance->finish_by = weir_time_after(weir_now(instance->server.loop), grace);
+
     weir_server_drain(&instance->server, grace);
+    if (grace == 0 && instance->scope && !instance->server.scope) /* it is finishing */
+        weir_scope_end(instance->scope);
 }
 
 weir_actor *weir_service_actor(const weir_scope *scope)

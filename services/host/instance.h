@@ -21,6 +21,8 @@ struct weir_instance {
     weir_actor *actor;
     weir_server server;
     bool begun;          /* the service's `start` has been called */
+    bool has_started;    /* and has completed */
+    weir_time finish_by; /* the end of a drain's grace period; 0 for a stop that has none */
     weir_error *failure; /* NULL after a drain; the owner's to release */
 };
 

@@ -8,6 +8,6 @@ target_link_libraries(lab PRIVATE lab_service)
 add_library(lab_support STATIC support.c)
 target_link_libraries(lab_support PUBLIC lab_service test_support)
 
-foreach(name service_call service_kit service_pool embedding serve drain service_metrics tracing)
+foreach(name service_call service_kit service_pool embedding serve drain finish service_metrics tracing)
     weir_test(${name} USES lab_support NEEDS lab)
 endforeach()

@@ -68,6 +68,12 @@ typedef struct weir_service {
      * in it end with it. */
     weir_mono *(*start)(void *state, weir_scope *scope);
 
+    /* Optional. In a drain, it runs after the last call, while the service's clients and
+     * subscriptions still work, to send on what the service holds. The service stops when the Mono
+     * completes, or at once if it is NULL. It has the rest of the grace period, or half a second if
+     * that is more; an error, or running out of time, fails the service. */
+    weir_mono *(*finish)(void *state, weir_scope *scope);
+
     /* Optional. Frees what `start` made outside the scope. It runs last, after every call and the
      * scope have ended, even if `start` failed. */
     void (*stop)(void *state);
