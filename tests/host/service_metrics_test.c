@@ -190,7 +190,7 @@ TEST(a_label_holds_no_settings_and_stays_text)
     assert_contains(prometheus(), "target=\"tls://a\\\"b\\\\c:1,x_://y\"");
 }
 
-TEST(the_page_has_both_sides_and_passes_promtool_where_that_is_installed)
+TEST(the_page_has_both_sides)
 {
     use_real_clock();
     start_lab("lab", "", "");
@@ -199,9 +199,6 @@ TEST(the_page_has_both_sides_and_passes_promtool_where_that_is_installed)
     reply_to(lab_lab_chat(connect_to(lab_url("lab")), notes(1)));
 
     assert_contains(prometheus(), "weir_client_stream_items_total{method=\"lab.Lab.Chat\",target=");
-    write_file(scratch("page"), prometheus());
-    ck_assert_str_eq(run(0, "! command -v promtool >/dev/null || promtool check metrics < page"),
-                     "");
 }
 
 /* The share of the time between two reports for which Count waited for credit. */

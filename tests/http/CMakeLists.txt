@@ -8,5 +8,5 @@ weir_generate(site_fixture PROTOS site.proto)
 add_dependencies(site_fixture site)
 
 foreach(name http_routes http_refusals http_methods http_backpressure websocket)
-    weir_test(${name} USES site_fixture)
+    weir_test(${name} USES site_fixture PROGRAMS curl)
 endforeach()
