@@ -107,9 +107,10 @@ def shortened(bench: Bench, share: float) -> Bench:
     return replace(bench, seconds=bench.seconds * share)
 
 
-def beside_grpc(bench: Bench, link: str, settings: Settings) -> tuple[Figures, Figures]:
-    """Weir's medians and gRPC's."""
-    got = bench.interleave(
-        {who: partial(measure, bench, who, link, settings) for who in ("weir", "grpc")}
-    )
-    return got["weir"], got["grpc"]
+def beside_grpc(
+    bench: Bench, link: str, settings: Settings, with_grpc: bool = True
+) -> tuple[Figures, Figures]:
+    """Weir's medians, and gRPC's or none."""
+    names = ("weir", "grpc") if with_grpc else ("weir",)
+    got = bench.interleave({who: partial(measure, bench, who, link, settings) for who in names})
+    return got["weir"], got.get("grpc", {})

@@ -1,12 +1,10 @@
 // gRPC C++ at its fastest. Echo runs on one completion-queue thread with reused calls; Download
 // uses the synchronous API with buffer hints. A server offers only the method of its workload, as
 // the synchronous API's threads would otherwise take events away from the completion queue.
+#include "grpc_tuning.h"
 #include "workload.h"
 
 #include "bench.grpc.pb.h"
-
-#include <absl/synchronization/mutex.h>
-#include <grpcpp/grpcpp.h>
 
 #include <fstream>
 #include <optional>
@@ -27,30 +25,6 @@ workload job;
 bool is_bulk()
 {
     return job.payload_bytes == BULK_PAYLOAD;
-}
-
-std::vector<std::pair<const char *, int>> tuning()
-{
-    std::vector<std::pair<const char *, int>> settings = {
-        {GRPC_ARG_MINIMAL_STACK, 1},
-        {GRPC_ARG_ENABLE_RETRIES, 0},
-        {GRPC_ARG_ENABLE_CHANNELZ, 0},
-        {GRPC_ARG_ENABLE_HTTP_PROXY, 0},
-    };
-    if (is_bulk()) {
-        settings.insert(settings.end(), {{GRPC_ARG_HTTP2_WRITE_BUFFER_SIZE, 1024 * 1024},
-                                         {GRPC_ARG_TCP_READ_CHUNK_SIZE, 256 * 1024},
-                                         {GRPC_ARG_TCP_MIN_READ_CHUNK_SIZE, 256 * 1024},
-                                         {GRPC_ARG_TCP_MAX_READ_CHUNK_SIZE, 512 * 1024}});
-    }
-    return settings;
-}
-
-std::string address()
-{
-    std::string url = job.url;
-    std::string rest = url.substr(url.find("://") + 3);
-    return url.rfind("ipc", 0) == 0 ? "unix:" + rest : rest;
 }
 
 std::string read_file(const char *path)
@@ -161,9 +135,7 @@ void serve()
 {
     grpc::ServerBuilder builder;
 
-    for (auto [name, value] : tuning())
-        builder.AddChannelArgument(name, value);
-    builder.AddListeningPort(address(), server_credentials());
+    listen_on(builder, job.url, server_credentials(), is_bulk());
     if (job.in_flight > 0)
         serve_echo(builder);
     else
@@ -230,14 +202,11 @@ void call_download(Bench::Stub &stub)
 
 void call()
 {
-    grpc::ChannelArguments arguments;
     auto credentials = job.authority != nullptr
                            ? grpc::SslCredentials({read_file(job.authority), "", ""})
                            : grpc::InsecureChannelCredentials();
 
-    for (auto [name, value] : tuning())
-        arguments.SetInt(name, value);
-    auto stub = Bench::NewStub(grpc::CreateCustomChannel(address(), credentials, arguments));
+    auto stub = Bench::NewStub(open_channel(job.url, credentials, is_bulk()));
     meter_start(&job);
     if (job.in_flight > 0)
         call_echo(*stub);

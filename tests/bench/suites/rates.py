@@ -4,6 +4,7 @@ import loads
 from harness import Bench, Table
 
 RATES = (100, 1_000, 10_000, 30_000, 100_000, 300_000)
+MOST_FOR_GRPC = 30_000  # past what it can serve, its replies stop coming
 FIGURES = {"p50": "p50_us", "p99": "p99_us", "CPU": "server_percent", "calls/s": "per_second"}
 
 
@@ -15,9 +16,10 @@ def run(bench: Bench) -> None:
         [*(f"{name} {who}" for name in FIGURES for who in ("Weir", "gRPC")), "target"],
         12,
     )
+    short = loads.shortened(bench, 0.35)
     for row in bench.select(f"{rate} calls/s" for rate in RATES):
         rate = int(row.split()[0])
         settings = {"shape": "echo", "calls": 64, "rate": rate}
-        both = loads.beside_grpc(loads.shortened(bench, 0.35), "ipc", settings)
+        both = loads.beside_grpc(short, "ipc", settings, with_grpc=rate <= MOST_FOR_GRPC)
         target = bench.at_most(both[0]["server_percent"], 3, "%") if rate == RATES[0] else ""
-        table.add(row, *(got[key] for key in FIGURES.values() for got in both), target)
+        table.add(row, *(got.get(key, "") for key in FIGURES.values() for got in both), target)
