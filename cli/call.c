@@ -10,6 +10,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -30,30 +31,40 @@ static void await_no_reader(weir_future *gone)
 }
 
 /* Returns false when no more can be printed. A reader that has left is no error. */
-static bool print_reply(weir_buffer *line, weir_value reply, weir_error **error)
+static bool print_reply(weir_buffer *line, weir_value reply, bool is_latest, weir_error **error)
 {
     line->size = 0;
     *error = weir_message_encode(WEIR_JSON, weir_message_of(reply), line);
     if (*error)
         return false;
     weir_buffer_append(line, "\n", 1);
-    if (fwrite(line->data, 1, line->size, stdout) == line->size && fflush(stdout) == 0)
+    if (fwrite(line->data, 1, line->size, stdout) == line->size &&
+        (!is_latest || fflush(stdout) == 0))
         return true;
     if (errno != EPIPE)
         *error = weir_error_new(WEIR_INTERNAL, "cannot write a reply: %s", strerror(errno));
     return false;
 }
 
+static void count_reply(void *count, weir_value reply)
+{
+    ++*(atomic_size_t *)count;
+}
+
+/* Output is flushed whenever no further reply is waiting. */
 static int print_replies(const weir_method *method, weir_flux *call)
 {
     if (weir_shape_streams_replies(method->shape))
         call = weir_flux_take_until_other(call, weir_cli_detach(await_no_reader));
-    weir_iterator *replies = weir_flux_iterate(call, REPLIES_AHEAD);
+    atomic_size_t unprinted = 0;
+    weir_iterator *replies =
+        weir_flux_iterate(weir_flux_do_on_next(call, count_reply, &unprinted), REPLIES_AHEAD);
     weir_buffer line = {0};
     weir_error *error = NULL;
     weir_value reply;
 
-    while (weir_iterator_next(replies, &reply) && print_reply(&line, reply, &error))
+    while (weir_iterator_next(replies, &reply) &&
+           print_reply(&line, reply, --unprinted == 0, &error))
         continue;
     weir_buffer_free(&line);
     weir_error *ending = weir_iterator_close(replies);
