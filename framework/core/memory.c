@@ -46,7 +46,7 @@ void weir_free(void *memory)
 
 void weir_buffer_grow(weir_buffer *buffer, size_t room)
 {
-    const size_t slack = 64; /* what follows a large piece is often small */
+    const size_t slack = 120; /* what follows a large piece is often small */
     size_t needed = room > SIZE_MAX - slack - buffer->size ? SIZE_MAX : buffer->size + room + slack;
     size_t capacity = needed > 2 * buffer->capacity ? needed : 2 * buffer->capacity;
     uint8_t *spare = weir_spare_find(capacity);

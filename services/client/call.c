@@ -20,7 +20,8 @@ struct call_recipe {
     weir_flux flux; /* its source is the stream of requests, if the method takes one */
     weir_client *client;
     const weir_method *method;
-    weir_value request; /* kept */
+    weir_value request; /* kept, or none if it is packed */
+    weir_buffer packed;
 };
 
 struct call {
@@ -288,7 +289,8 @@ static void begin(struct call *self)
     const weir_client *client = recipe->client;
     weir_flux *requests = recipe->flux.source;
 
-    self->remote = (weir_remote_call){recipe->method, recipe->request, requests};
+    self->remote = (weir_remote_call){recipe->method, recipe->request, requests,
+                                      .packed = {recipe->packed.data, recipe->packed.size}};
     if (weir_stage_loop(stage) != client->loop) {
         weir_flux *again = weir_flux_ref((weir_flux *)&recipe->flux);
         weir_stage_adopt(stage, weir_flux_subscribe_on(again, client->loop), stage->demand);
@@ -352,6 +354,7 @@ static void call_release(weir_flux *flux)
 {
     struct call_recipe *recipe = (struct call_recipe *)flux;
     weir_drop(recipe->request);
+    weir_buffer_free(&recipe->packed);
     weir_client_unref(recipe->client);
 }
 
@@ -367,7 +370,7 @@ static const weir_operator call_operator = {
 };
 
 static weir_flux *assemble(weir_client *client, const weir_method *method, weir_value request,
-                           weir_flux *requests)
+                           weir_buffer packed, weir_flux *requests)
 {
     struct call_recipe *recipe = weir_recipe_new(&call_operator, sizeof *recipe, requests);
     const weir_client_options *options = &client->options;
@@ -376,6 +379,7 @@ static weir_flux *assemble(weir_client *client, const weir_method *method, weir_
     recipe->client = client;
     recipe->method = method;
     recipe->request = weir_keep(request);
+    recipe->packed = packed;
     return options->interceptor ? options->interceptor(options->context, method, &recipe->flux)
                                 : &recipe->flux;
 }
@@ -383,12 +387,22 @@ static weir_flux *assemble(weir_client *client, const weir_method *method, weir_
 weir_flux *weir_client_call(weir_client *client, const weir_method *method, weir_value request)
 {
     weir_error *error = weir_message_expect(request, method->request);
-    return error ? weir_flux_error_with(error) : assemble(client, method, request, NULL);
+    weir_buffer packed = {0};
+
+    /* A request must be copied. Packing it is a quicker way, and is needed later in any case. */
+    if (!error && !(request.tag & WEIR_TAG_KEPT) && !client->is_local) {
+        error = weir_message_encode(WEIR_PROTOBUF, weir_message_of(request), &packed);
+        request = weir_none();
+    }
+    if (!error)
+        return assemble(client, method, request, packed, NULL);
+    weir_buffer_free(&packed);
+    return weir_flux_error_with(error);
 }
 
 weir_flux *weir_client_channel(weir_client *client, const weir_method *method, weir_flux *requests)
 {
     if (!requests)
         return weir_flux_error(WEIR_INVALID_ARGUMENT, "%s needs a Flux, not NULL", method->name);
-    return assemble(client, method, weir_none(), requests);
+    return assemble(client, method, weir_none(), (weir_buffer){0}, requests);
 }

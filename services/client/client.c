@@ -99,6 +99,7 @@ weir_client *weir_client_connect(weir_scope *scope, const char *target)
 weir_client *weir_client_local(weir_scope *scope, weir_local_fn dispatch, void *context)
 {
     weir_client *client = create(scope->loop, "a service in this process", NULL);
+    client->is_local = true;
     client->dispatch = dispatch;
     client->dispatch_context = context;
     close_with(client, scope);

@@ -14,6 +14,7 @@ struct weir_client {
     weir_references references; /* its owner's, and one for each recipe */
     weir_loop *loop;
     weir_client_options options; /* with the defaults filled in */
+    bool is_local;               /* it was made with a `dispatch` */
     bool has_scope;
 
     /* For the loop's thread. Both are NULL once the client is closed. */

@@ -47,6 +47,10 @@ static weir_error *write_metadata(weir_buffer *out, const weir_remote *remote, b
 
 static weir_error *write_item(weir_buffer *out, const weir_remote *remote, weir_value item)
 {
+    if (remote->call.packed.data) {
+        weir_buffer_append(out, remote->call.packed.data, remote->call.packed.size);
+        return NULL;
+    }
     weir_error *error = weir_message_expect(item, remote->call.method->request);
 
     return error ? error

@@ -48,6 +48,7 @@ typedef struct weir_remote_call {
     weir_value request;        /* unless the method takes a stream */
     const weir_flux *requests; /* if it does */
     weir_time deadline;        /* to tell the server, or WEIR_FOREVER; the caller enforces it */
+    weir_bytes packed;         /* the request as protobuf, in its place, if `data` is set */
 } weir_remote_call;
 
 /* Makes the call the input of `stage`, which has none, and requests `demand`, which may be 0.

@@ -29,6 +29,8 @@ static weir_assembly *begin(weir_rsocket *connection, weir_rsocket_stream *strea
                                    .type = first->type,
                                    .flags = first->flags,
                                    .number = first->number};
+    if (!connection->assemblies) /* it would otherwise move each time that it doubles */
+        weir_buffer_reserve(&assembly->data, connection->last_assembled);
     connection->assembled_size += size_of(assembly);
     DL_APPEND(connection->assemblies, assembly);
     return assembly;
@@ -66,6 +68,7 @@ static void finish(weir_rsocket *connection, weir_assembly *assembly, const weir
         weir_stream_table_remove(&connection->streams, &stream->entry);
         stream = NULL;
     }
+    connection->last_assembled = whole.data.size;
     detach(connection, assembly);
     weir_rsocket_on_message(connection, stream, &whole);
     destroy(assembly);

@@ -108,6 +108,7 @@ struct weir_rsocket {
     bool stalled;    /* by output that the peer asks for and does not read */
     struct weir_assembly *assemblies;
     size_t assembled_size;
+    size_t last_assembled; /* the size of the latest whole one, as a guess at the next */
 
     weir_output output;
     size_t unsent;        /* output that was taken and is not yet written */
@@ -172,7 +173,11 @@ static inline size_t weir_rsocket_output_size(const weir_rsocket *connection)
 /* All the bytes that are held for the connection, in and out. */
 static inline size_t weir_rsocket_buffered(const weir_rsocket *connection)
 {
-    return connection->held + connection->assembled_size + weir_rsocket_output_size(connection);
+    size_t reserved = connection->assemblies ? connection->last_assembled : 0;
+    size_t assembling =
+        reserved > connection->assembled_size ? reserved : connection->assembled_size;
+
+    return connection->held + assembling + weir_rsocket_output_size(connection);
 }
 
 /* Whether sources should pause, whatever credit they hold. */
