@@ -65,7 +65,7 @@ static void print_header(weir_buffer *out, weir_model *model, const weir_model_f
 static void print_source(weir_buffer *out, const weir_model_file *file)
 {
     print_banner(out, file);
-    weir_print(out, "#include <%s>\n\n", file->include);
+    weir_print(out, "#include \"%s\"\n\n", basename(file->include));
     weir_print_descriptors(out, file);
     for (size_t i = 0; i < file->service_count; i++)
         weir_print_service_tables(out, file, &file->services[i]);

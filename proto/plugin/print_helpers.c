@@ -3,11 +3,22 @@
 #include "message/map.h"
 #include "plugin/print.h"
 
+static bool is_pointer(const weir_model_field *field)
+{
+    ProtobufCType type = field->descriptor->type;
+    return type == PROTOBUF_C_TYPE_MESSAGE || type == PROTOBUF_C_TYPE_STRING;
+}
+
 /* A condition: the member is not all zero. */
 static const char *is_given(const weir_model_field *field)
 {
     bool is_bytes = field->descriptor->type == PROTOBUF_C_TYPE_BYTES;
     return weir_text("message->%s%s != 0", field->member, is_bytes ? ".len" : "");
+}
+
+static const char *is_written(const char *member)
+{
+    return weir_text("weir_literal_sets(text, \"%s\")", member);
 }
 
 static void print_field_completion(weir_buffer *out, const weir_model_message *message,
@@ -22,7 +33,8 @@ static void print_field_completion(weir_buffer *out, const weir_model_message *m
                    weir_c_default(message, field));
     if (!field->quantifier)
         return;
-    weir_print(out, "    if (%s)\n        message->%s = 1;\n", is_given(field), field->quantifier);
+    weir_print(out, "    if ((%s || %s) && !%s)\n        message->%s = 1;\n", is_given(field),
+               is_written(member), is_written(field->quantifier), field->quantifier);
     if (descriptor->default_value)
         weir_print(
             out,
@@ -31,17 +43,27 @@ static void print_field_completion(weir_buffer *out, const weir_model_message *m
             field->quantifier, member, message->type.name, message->type.symbol, member);
 }
 
-static void print_oneof_check(weir_buffer *out, const weir_model_message *message,
-                              const weir_model_oneof *oneof)
+/* A pointer that is NULL chooses nothing, so that an absent value can be passed on. */
+static void print_oneof_completion(weir_buffer *out, const weir_model_message *message,
+                                   const weir_model_oneof *oneof)
 {
-    weir_print(out, "    if (!message->%s && (", oneof->member);
+    const char *any_is_given = NULL;
+
+    weir_print(out, "    if (!message->%s && !%s) {\n        ", oneof->member,
+               is_written(oneof->member));
     for (size_t i = 0; i < message->field_count; i++) {
         const weir_model_field *field = &message->fields[i];
-        if (field->oneof == oneof)
-            weir_print(out, "%s%s", field == oneof->first ? "" : " || ", is_given(field));
+        if (field->oneof != oneof)
+            continue;
+        weir_print(out, "if (%s%s)\n            message->%s = %s;\n        else ",
+                   is_written(field->member),
+                   is_pointer(field) ? weir_text(" && %s", is_given(field)) : "", oneof->member,
+                   field->constant);
+        any_is_given =
+            any_is_given ? weir_text("%s || %s", any_is_given, is_given(field)) : is_given(field);
     }
-    weir_print(out, "))\n        weir_literal_lacks_case(\"%s\", \"%s\");\n",
-               message->descriptor->name, oneof->member);
+    weir_print(out, "if (%s)\n            weir_literal_lacks_case(\"%s\", \"%s\");\n    }\n",
+               any_is_given, message->descriptor->name, oneof->member);
 }
 
 /* A literal cannot list defaults before the user's values, as compilers warn of the override. So
@@ -50,19 +72,20 @@ static void print_oneof_check(weir_buffer *out, const weir_model_message *messag
 static void print_literal(weir_buffer *out, const weir_model_message *message)
 {
     const weir_model_type *type = &message->type;
-    weir_print(out, "static inline %s *%s__complete(%s *message)\n{\n", type->name, type->stem,
-               type->name);
+    weir_print(
+        out, "static inline %s *%s__complete(%s *message, const char *text)\n{\n    (void)text;\n",
+        type->name, type->stem, type->name);
     for (size_t i = 0; i < message->field_count; i++)
         print_field_completion(out, message, &message->fields[i]);
     for (size_t i = 0; i < message->oneof_count; i++) {
         if (message->oneofs[i].first)
-            print_oneof_check(out, message, &message->oneofs[i]);
+            print_oneof_completion(out, message, &message->oneofs[i]);
     }
     weir_print(out,
                "    return message;\n}\n\n"
                "#ifndef %s\n#define %s(...) \\\n"
                "    (*%s__complete(&(%s){.base = PROTOBUF_C_MESSAGE_INIT(&%s__descriptor), "
-               "__VA_ARGS__}))\n#endif\n\n",
+               "__VA_ARGS__}, \\\n        #__VA_ARGS__))\n#endif\n\n",
                message->literal, message->literal, type->stem, type->name, type->symbol);
 }
 
@@ -95,9 +118,7 @@ static const char *getter_fallback(const weir_model_message *message, const weir
 static void print_getter(weir_buffer *out, weir_model *model, const weir_model_message *message,
                          const weir_model_field *field)
 {
-    ProtobufCType type = field->descriptor->type;
-    bool is_pointer = type == PROTOBUF_C_TYPE_MESSAGE || type == PROTOBUF_C_TYPE_STRING;
-    const char *is_set = is_pointer ? weir_text("message->%s", field->member) : NULL;
+    const char *is_set = is_pointer(field) ? weir_text("message->%s", field->member) : NULL;
     if (field->oneof)
         is_set = weir_text("message->%s == %s%s%s", field->quantifier, field->constant,
                            is_set ? " && " : "", is_set ? is_set : "");

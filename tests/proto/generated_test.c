@@ -42,12 +42,40 @@ TEST(getters_never_give_null)
     ck_assert_str_eq(modern_tree_get_word(numbered), "");
 }
 
-static void emit_without_case(void *context, weir_value item, weir_sink *out)
+#define ASSERT_JSON(literal, json) \
+    ck_assert_str_eq(signals_of(weir_flux_just(weir_message(&(literal)))), json " complete")
+
+TEST(a_literal_has_each_member_that_it_names_even_if_that_is_zero)
 {
-    weir_emit(out, weir_message(&MODERN_TREE(.number = 7)));
+    ASSERT_JSON(MODERN_TREE(.weight = 0), "{\"weight\":0}");
+    ASSERT_JSON(MODERN_TREE(.weight = 3, .has_weight = false), "{}");
+    ck_assert(!PROTO_RECORD(.open = false).open); /* whose default is true */
+    ck_assert(PROTO_RECORD().open);
 }
 
-TEST(a_oneof_without_its_case_fails_the_stream)
+TEST(a_literal_chooses_the_member_of_a_oneof_that_it_names)
+{
+    ASSERT_JSON(MODERN_TREE(.number = 0), "{\"number\":\"0\"}");
+    ASSERT_JSON(MODERN_TREE(.word = "hi"), "{\"word\":\"hi\"}");
+    ASSERT_JSON(MODERN_TREE(.word = NULL), "{}");
+}
+
+TEST(a_name_in_a_string_or_an_inner_literal_sets_nothing)
+{
+    const Modern__Tree *tree =
+        &MODERN_TREE(.note = "\", .weight = 1, .number", .n_children = (size_t)(',' == '"') + 1,
+                     .children = (Modern__Tree *[]){&MODERN_TREE(.note = "", .weight = 0)});
+    ck_assert(!tree->has_weight && !tree->payload_case && tree->children[0]->has_weight);
+}
+
+#define SEVEN .number = 7
+
+static void emit_without_case(void *context, weir_value item, weir_sink *out)
+{
+    weir_emit(out, weir_message(&MODERN_TREE(SEVEN)));
+}
+
+TEST(a_oneof_whose_member_a_macro_hides_fails_the_stream)
 {
     assert_contains(signals_of(weir_flux_map(weir_flux_range(0, 1), emit_without_case, NULL)),
                     "but not .payload_case");

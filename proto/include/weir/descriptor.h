@@ -48,7 +48,15 @@ struct weir_proto_file {
 /* Makes a file's types known by name, for google.protobuf.Any. Runs as the program loads. */
 void weir_proto_file_register(weir_proto_file *file);
 
-/* Fails the current stream, as a literal gave a value to a oneof without saying which. */
+/* Whether the initialisers in `text`, as a literal was written, set this member. The compiler
+ * settles the common case, in which its name is nowhere in them. */
+bool weir_literal_designates(const char *text, const char *member);
+static inline bool weir_literal_sets(const char *text, const char *member)
+{
+    return __builtin_strstr(text, member) && weir_literal_designates(text, member);
+}
+
+/* Fails the current stream, as a literal set a oneof's member through a macro, which hid which. */
 void weir_literal_lacks_case(const char *type, const char *case_member);
 
 /* The elements of the repeated field with this number, copied now. */
