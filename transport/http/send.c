@@ -8,6 +8,10 @@
 #define BETWEEN_HEARTBEATS WEIR_SECONDS(15)
 
 enum {
+    /* An intake runs a megabyte ahead. A server has many clients, so each gets a quarter. */
+    THRIFT = 4,
+    MOST_AHEAD = (1 << 20) / THRIFT,
+
     /* Credit cannot be taken back, and items may suddenly grow. */
     LAST_RESORT = 256 << 20
 };
@@ -69,7 +73,7 @@ static void sender_next(weir_stage *stage, weir_value item)
         weir_stage_fail(stage, error);
         return;
     }
-    weir_intake_count(output, output->bytes.size - before);
+    weir_intake_count(output, THRIFT * (output->bytes.size - before));
     if (before == exchange->taken)
         commit(self);
     if (output->expected <= output->window / 2)
@@ -79,7 +83,8 @@ static void sender_next(weir_stage *stage, weir_value item)
 static void sender_pump(weir_stage *stage)
 {
     weir_http_exchange *exchange = ((struct sender *)stage)->exchange;
-    int64_t credit = weir_intake_credit(&exchange->output);
+    weir_intake *output = &exchange->output;
+    int64_t credit = output->bytes.size < MOST_AHEAD ? weir_intake_credit(output) : 0;
 
     if (credit > 0)
         weir_stage_request(stage, credit);

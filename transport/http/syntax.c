@@ -95,7 +95,7 @@ static bool has_dot_segment(const char *path, const char *end)
 
     for (bool more = true; more;) {
         more = path < end;
-        char character = more ? take(&path, end) : (char)'/';
+        char character = (char)(more ? take(&path, end) : '/');
         if (character == '/' && dots == size && (size == 1 || size == 2))
             return true;
         size = character == '/' ? 0 : size + 1;

@@ -100,7 +100,7 @@ void weir_http_set_status(weir_http_exchange *exchange, int status);
 void weir_http_set_header(weir_http_exchange *exchange, const char *name, const char *value);
 
 /* Each consumes a Flux, and gives the handler a Mono that streams it and completes with no item.
- * Items are requested about a megabyte ahead of the client. An error before the first item is an
+ * Items are requested about 512 KiB ahead of the client. An error before the first item is an
  * ordinary error response. A later one is shown as each says. */
 
 /* Bytes or strings, as they are. An error cuts the connection short of the body's end. */
