@@ -116,6 +116,19 @@ TEST(a_body_that_is_cut_short_is_an_error)
     assert_contains(FETCH(url("/cut")), "halfunavailable");
 }
 
+TEST(a_post_that_may_have_run_is_not_sent_again)
+{
+    start_origin("");
+    FETCH(url("/")); /* leaves a connection to reuse */
+    const char *outcome = FETCH(url("/drop"), .content = {(const uint8_t *)"once", 4});
+
+    const char *first = strstr(output_of(origin), "dropped POST once");
+    ck_assert_ptr_nonnull(first);
+    ck_assert_ptr_null(strstr(first + 1, "dropped"));
+    assert_contains(outcome, "unavailable");
+    assert_contains(outcome, "may have been processed");
+}
+
 TEST(a_silent_server_is_given_up)
 {
     start_origin("");

@@ -46,6 +46,9 @@ class Origin(BaseHTTPRequestHandler):
             self.head(200, 100)
             self.wfile.write(b"half")
             self.close_connection = True
+        elif name == "drop":
+            print("dropped", self.command, b"".join(self.body()).decode(), flush=True)
+            self.close_connection = True
         elif name == "silent":
             print("waiting", flush=True)
             self.rfile.read(1)

@@ -154,6 +154,16 @@ CURL *weir_fetch_prepare(const weir_fetch_recipe *recipe, const weir_context *co
 
 /* ---- Failures ---- */
 
+bool weir_fetch_is_idempotent(const weir_fetch_recipe *recipe)
+{
+    static const char *const methods[] = {"GET", "HEAD", "OPTIONS", "TRACE", "PUT", "DELETE"};
+
+    for (size_t i = 0; i < WEIR_COUNT(methods); i++)
+        if (strcmp(recipe->method, methods[i]) == 0)
+            return !recipe->flux.source;
+    return false;
+}
+
 weir_error *weir_fetch_error(const weir_fetch_recipe *recipe, weir_code code, const char *cause)
 {
     const char *scheme_end = strstr(recipe->url, "://");

@@ -26,3 +26,6 @@ CURL *weir_fetch_prepare(const weir_fetch_recipe *recipe, const weir_context *co
 weir_error *weir_fetch_error(const weir_fetch_recipe *recipe, weir_code code, const char *cause);
 weir_code weir_code_of_curl(CURLcode result);
 weir_code weir_code_of_status(int status);
+
+/* Whether the request may be sent twice: its method allows that, and its body is not a stream. */
+bool weir_fetch_is_idempotent(const weir_fetch_recipe *recipe);

@@ -17,7 +17,7 @@ struct transfer {
     weir_buffer download, upload;
     size_t uploaded; /* of `upload` */
     int paused;      /* CURLPAUSE_RECV and CURLPAUSE_SEND */
-    bool has_head, has_told_head;
+    bool was_sent, has_head, has_told_head;
     bool awaits_item, has_all_items;
     char cause[CURL_ERROR_SIZE];
 };
@@ -47,6 +47,17 @@ const char *weir_fetched_header(const weir_fetched *response, const char *name)
 }
 
 /* ---- libcurl's callbacks ---- */
+
+/* libcurl sends any request again if a reused connection closes without a reply. */
+static int before_sending(void *context, char *peer, char *own, int peer_port, int own_port)
+{
+    struct transfer *self = context;
+
+    if (self->was_sent && !weir_fetch_is_idempotent(recipe_of(self)))
+        return CURL_PREREQFUNC_ABORT;
+    self->was_sent = true;
+    return CURL_PREREQFUNC_OK;
+}
 
 /* A redirect's head may not be the last, so that is known only from what follows it. */
 static size_t on_header(char *line, size_t one, size_t size, void *context)
@@ -143,6 +154,9 @@ static void finish(struct transfer *self)
     CURLcode result = self->base.result;
     if (result == CURLE_OK)
         weir_stage_complete(&self->base.stage);
+    else if (result == CURLE_ABORTED_BY_CALLBACK || result == CURLE_SEND_FAIL_REWIND)
+        fail(self, WEIR_UNAVAILABLE,
+             "the connection closed without a reply, and the request may have been processed");
     else
         fail(self, weir_code_of_curl(result),
              *self->cause ? self->cause : curl_easy_strerror(result));
@@ -223,6 +237,8 @@ static void transfer_start(weir_stage *stage)
         weir_fetch_prepare(recipe, stage->scope->context, &self->headers);
 
     curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, self->cause);
+    curl_easy_setopt(easy, CURLOPT_PREREQFUNCTION, before_sending);
+    curl_easy_setopt(easy, CURLOPT_PREREQDATA, self);
     curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, on_header);
     curl_easy_setopt(easy, CURLOPT_HEADERDATA, self);
     curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_download);
