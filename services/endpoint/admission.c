@@ -29,6 +29,12 @@ static weir_error *refusal(const char *why)
         &(weir_error){.code = WEIR_UNAVAILABLE, .not_processed = true, .message = why});
 }
 
+static weir_error *too_many(size_t count, const char *what)
+{
+    return weir_mark_not_processed(weir_error_new(
+        WEIR_UNAVAILABLE, "the service is overloaded: %zu %s are in progress", count, what));
+}
+
 weir_error *weir_server_refusal(const weir_server *server)
 {
     return refusal(server->phase == WEIR_PHASE_STARTING ? "the service is still starting"
@@ -77,9 +83,9 @@ weir_error *weir_server_admit(weir_server *server, weir_call *call)
     bool streams = weir_shape_streams_requests(shape) || weir_shape_streams_replies(shape);
     size_t *count = streams ? &server->streams : &server->calls;
     if (WEIR_UNLIKELY(*count >= (streams ? server->limits.streams : server->limits.calls))) {
-        return weir_mark_not_processed(
-            weir_error_new(WEIR_UNAVAILABLE, "the service is overloaded: %zu %s are in progress",
-                           *count, streams ? "streams" : "calls"));
+        if (shape != WEIR_FIRE_AND_FORGET || !call->connection->ops->hold)
+            return too_many(*count, streams ? "streams" : "calls");
+        weir_connection_hold(call->connection);
     }
     ++*count;
     call->count = count;

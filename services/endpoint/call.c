@@ -185,7 +185,7 @@ static void call_destroy(weir_stage *stage)
     call->server->request_bytes -= call->request_bytes;
     if (call->count)
         --*call->count;
-    if (WEIR_UNLIKELY(call->server->phase == WEIR_PHASE_DRAINING))
+    if (WEIR_UNLIKELY(call->server->phase == WEIR_PHASE_DRAINING || call->server->held))
         weir_server_review(call->server);
     weir_drop(call->request);
     if (call->requests)

@@ -65,10 +65,36 @@ void weir_connection_unref(weir_connection *connection)
         weir_free(connection);
 }
 
+void weir_connection_hold(weir_connection *connection)
+{
+    if (!connection->prev_held)
+        DL_APPEND2(connection->server->held, connection, prev_held, next_held);
+    connection->ops->hold(connection->context, true);
+}
+
+static void forget_hold(weir_connection *connection)
+{
+    if (connection->prev_held)
+        DL_DELETE2(connection->server->held, connection, prev_held, next_held);
+    connection->prev_held = NULL;
+}
+
+/* All at once, as some may have no more to send. Each then passes the limit by one call at most. */
+void weir_connections_release(weir_server *server)
+{
+    while (server->held && server->calls < server->limits.calls) {
+        weir_connection *connection = server->held;
+
+        forget_hold(connection);
+        connection->ops->hold(connection->context, false);
+    }
+}
+
 void weir_connection_close(weir_connection *connection)
 {
     weir_server *server = connection->server;
 
+    forget_hold(connection);
     weir_connection_set_buffered(connection, 0);
     server->connection_count--;
     weir_census.connections--;

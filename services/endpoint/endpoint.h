@@ -24,7 +24,8 @@ const weir_limits *weir_server_limits(const weir_server *server);
 
 /* ---- Connections ---- */
 
-/* Neither is called from inside a function of this header. Either may close the connection. */
+/* The first two are never called from inside a function of this header, and may close the
+ * connection. */
 typedef struct weir_connection_ops {
     /* The server is draining, and refuses new calls by itself. Tell the peer, and close once no
      * call is open and the last replies are written. */
@@ -32,6 +33,11 @@ typedef struct weir_connection_ops {
 
     /* Close now, without waiting for the peer. `reason` is borrowed. */
     void (*abort)(void *context, const weir_error *reason);
+
+    /* For a binding that cannot tell the sender of a fire-and-forget call of a refusal; otherwise
+     * NULL. Such a call is let in over the limit, and the binding must then open no more until
+     * `held` is false. It may only note that. */
+    void (*hold)(void *context, bool held);
 } weir_connection_ops;
 
 /* Copies `peer`. Fails, as not processed, at the connection limit or in a drain. */

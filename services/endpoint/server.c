@@ -24,6 +24,7 @@ static void server_pump(weir_stage *stage)
     weir_server *server = server_of(stage);
 
     weir_connections_evict(server);
+    weir_connections_release(server);
     if (server->phase != WEIR_PHASE_DRAINING)
         return;
     weir_connections_drain(server);

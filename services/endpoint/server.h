@@ -47,6 +47,7 @@ struct weir_server {
     size_t request_bytes;
     size_t buffered_bytes;
     weir_connection *connections;
+    weir_connection *held;           /* those that wait for `calls` to fall, longest first */
     _Atomic size_t connection_count; /* any thread may read it */
 
     weir_time busy_since; /* when this turn of the loop saw its first call */
@@ -60,6 +61,7 @@ struct weir_server {
 struct weir_connection {
     weir_server *server;
     weir_connection *prev, *next;
+    weir_connection *prev_held, *next_held;
     const weir_connection_ops *ops;
     void *context;
     weir_backlog backlog;
@@ -97,10 +99,12 @@ weir_error *weir_server_refusal(const weir_server *server);
 /* Consumes `error`, and returns it marked as not processed. */
 weir_error *weir_mark_not_processed(weir_error *error);
 
-/* Something has changed that a drain or the byte limit may be waiting for. */
+/* Something has changed that a drain, the byte limit or a held connection may be waiting for. */
 void weir_server_review(weir_server *server);
 
 void weir_connections_drain(weir_server *server);
 void weir_connections_abort(weir_server *server);
-void weir_connections_evict(weir_server *server); /* the fullest, until within the byte limit */
+void weir_connections_evict(weir_server *server);   /* the fullest, until within the byte limit */
+void weir_connections_release(weir_server *server); /* the held ones, if there is room */
+void weir_connection_hold(weir_connection *connection);
 void weir_connection_unref(weir_connection *connection);

@@ -25,7 +25,7 @@ void weir_overflow_check(weir_session *session)
         session->stuck_since = feeder->connection.now;
     feeder->overflowed = session;
     DL_APPEND(session->feeders, feeder);
-    weir_rsocket_pause(&feeder->connection);
+    weir_session_update_pause(feeder);
 }
 
 void weir_overflow_leave(weir_session *feeder)
@@ -43,8 +43,7 @@ void weir_overflow_end(weir_session *session)
 
         DL_DELETE(session->feeders, feeder);
         feeder->overflowed = NULL;
-        weir_rsocket_resume(&feeder->connection, weir_now(feeder->scope.loop));
-        weir_session_update_link(feeder);
+        weir_session_update_pause(feeder);
     }
 }
 

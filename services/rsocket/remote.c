@@ -48,10 +48,12 @@ void weir_remote_write(weir_remote *remote, weir_value item)
     stop_waiting(remote);
 
     weir_error *error = weir_request_frame_write(remote, item);
-    if (error)
+    if (error) {
         weir_remote_fail(remote, error);
-    else if (remote->call.method->shape == WEIR_FIRE_AND_FORGET)
+    } else if (remote->call.method->shape == WEIR_FIRE_AND_FORGET) {
+        remote->exchange.session->has_fired = true;
         weir_stage_complete(&remote->scope.stage);
+    }
 }
 
 void weir_remote_proceed(weir_remote *remote)

@@ -63,6 +63,11 @@ static void on_request(weir_rsocket *connection, const weir_rsocket_request *req
     weir_loop_settle(responder->session.scope.loop);
 }
 
+static void on_leaving(weir_rsocket *connection)
+{
+    responder_of(connection)->draining = true;
+}
+
 static void on_closed(weir_rsocket *connection, uint32_t code, weir_bytes reason)
 {
     weir_session_wind_up(weir_session_of(connection));
@@ -81,6 +86,7 @@ static void review(weir_session *session)
 static const weir_session_role responder_role = {
     .events = {.setup = on_setup,
                .request = on_request,
+               .draining = on_leaving,
                .closed = on_closed,
                .item = weir_bodies_on_item,
                .complete = weir_bodies_on_complete,
@@ -115,6 +121,14 @@ static void on_abort(void *context, const weir_error *reason)
     leave_server(context);
 }
 
+static void on_hold(void *context, bool held)
+{
+    weir_session *session = context;
+
+    session->is_held = held;
+    weir_session_update_pause(session);
+}
+
 /* The server counts the connection until now, so that it waits for the last replies to be sent. */
 static void responder_destroy(weir_stage *stage)
 {
@@ -135,7 +149,7 @@ static const weir_operator responder_operator = {
 
 static weir_error *join_server(struct responder *responder, weir_server *server)
 {
-    static const weir_connection_ops ops = {.drain = on_drain, .abort = on_abort};
+    static const weir_connection_ops ops = {.drain = on_drain, .abort = on_abort, .hold = on_hold};
     const weir_link_peer *peer = weir_link_get_peer(responder->session.link);
 
     return weir_connection_open(

@@ -7,7 +7,7 @@ static weir_loop *loop_of(const weir_session *session)
     return session->scope.loop;
 }
 
-void weir_session_update_link(weir_session *session)
+static void update_link(weir_session *session)
 {
     bool pause = !weir_rsocket_wants_input(&session->connection);
 
@@ -18,6 +18,15 @@ void weir_session_update_link(weir_session *session)
         weir_link_pause(session->link);
     else
         weir_link_resume(session->link);
+}
+
+void weir_session_update_pause(weir_session *session)
+{
+    if (session->is_held || session->overflowed)
+        weir_rsocket_pause(&session->connection);
+    else
+        weir_rsocket_resume(&session->connection, weir_now(loop_of(session)));
+    update_link(session);
 }
 
 /* ---- Output ---- */
@@ -45,7 +54,7 @@ static void catch_up(weir_session *session)
         if (session->turns || session->wants_room)
             weir_stage_schedule(&session->scope.stage);
     }
-    weir_session_update_link(session);
+    update_link(session);
     session->role->review(session);
 }
 
@@ -102,6 +111,7 @@ static void free_link(weir_session *session)
 {
     if (!session->link)
         return;
+    weir_timer_stop(loop_of(session), &session->timer);
     weir_link_free(session->link);
     session->link = NULL;
     weir_stage_release(&session->scope.stage);
@@ -124,7 +134,7 @@ static size_t on_received(void *context, const uint8_t *bytes, size_t size)
         set_timer(session);
     if (weir_session_is_closed(session) && !connection->has_last_word)
         free_link(session);
-    weir_session_update_link(session);
+    update_link(session);
     return used;
 }
 
@@ -137,15 +147,26 @@ static void on_drained(void *context)
     catch_up(session);
 }
 
-void weir_session_abort(weir_session *session, const char *reason)
+static void abort_with(weir_session *session, uint32_t code, const char *reason)
 {
     free_link(session);
-    weir_rsocket_abort(&session->connection, WEIR_WIRE_CONNECTION_ERROR, weir_bytes_of(reason));
+    weir_rsocket_abort(&session->connection, code, weir_bytes_of(reason));
 }
 
+void weir_session_abort(weir_session *session, const char *reason)
+{
+    abort_with(session, WEIR_WIRE_CONNECTION_ERROR, reason);
+}
+
+/* In TLS 1.3 a client learns only after its handshake that its certificate was refused. */
 static void on_link_closed(void *context, weir_error *error)
 {
-    weir_session_abort(context, error ? error->message : "the connection was closed");
+    weir_session *session = context;
+
+    if (error && session->connection.state == WEIR_RSOCKET_OPENING)
+        abort_with(session, WEIR_WIRE_STATUS + error->code, error->message);
+    else
+        weir_session_abort(session, error ? error->message : "the connection was closed");
 }
 
 static const weir_link_handler link_handler = {
@@ -168,6 +189,27 @@ void weir_session_start(weir_session *session, const weir_session_role *role, we
         weir_session_abort(session, "the connection's owner has gone");
 }
 
+static void on_patience_over(weir_timer *timer);
+
+/* A server closes when it reaches our last frame, which may be far behind calls that it has yet to
+ * run. It has the silence limit for that, and as long again each time it has taken more. */
+static void await_close(weir_session *session)
+{
+    session->unsent_at_close = weir_link_unsent(session->link);
+    weir_timer_start(loop_of(session), &session->timer, session->connection.limits.silence,
+                     on_patience_over);
+}
+
+static void on_patience_over(weir_timer *timer)
+{
+    weir_session *session = WEIR_CONTAINER(timer, weir_session, timer);
+
+    if (weir_link_unsent(session->link) < session->unsent_at_close)
+        await_close(session);
+    else
+        free_link(session);
+}
+
 static void send_the_rest(weir_session *session)
 {
     weir_buffer *batch = NULL;
@@ -176,7 +218,10 @@ static void send_the_rest(weir_session *session)
         weir_link_send(session->link, batch);
     if (session->link_paused)
         weir_link_resume(session->link);
-    weir_link_finish(session->link);
+    if (session->has_fired && session->is_stopping)
+        await_close(session);
+    else
+        weir_link_finish(session->link);
 }
 
 void weir_session_wind_up(weir_session *session)
@@ -196,6 +241,7 @@ void weir_session_stop(weir_stage *stage)
 {
     weir_session *session = (weir_session *)stage;
 
+    session->is_stopping = true;
     if (session->role)
         weir_rsocket_close(&session->connection, WEIR_WIRE_CONNECTION_CLOSE,
                            "the connection was closed");

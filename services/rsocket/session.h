@@ -58,7 +58,12 @@ struct weir_session {
     uint32_t unflushed; /* the weight of what was written since the last flush */
     bool flush_queued;
     bool link_paused;
+    bool is_held;    /* by its server, which has no room for more fire-and-forget calls */
     bool wants_room; /* set by the role, to have `use_room` called */
+
+    bool has_fired;         /* a fire-and-forget call, which only the peer's close confirms */
+    bool is_stopping;       /* its owner is closing it, and not for a fault of the peer's */
+    size_t unsent_at_close; /* when it last looked, while it waits for the peer to close */
 
     weir_exchange *turns; /* those that have credit to use */
 
@@ -129,8 +134,8 @@ static inline void weir_session_wrote(weir_session *session, uint32_t weight)
         weir_session_flush_early(session);
 }
 
-/* Follows a change in whether the connection wants input. */
-void weir_session_update_link(weir_session *session);
+/* Follows a change in `is_held` or `overflowed`: either stops the session's input. */
+void weir_session_update_pause(weir_session *session);
 
 /* ---- overflow.c ---- */
 

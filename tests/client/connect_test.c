@@ -1,11 +1,13 @@
 /* Finding a server, waiting for it, and finding it again. */
 #include "client/balancer.h"
 #include "client/pool.h"
+#include "transport/certificates.h"
 
 #include <arpa/inet.h>
 #include <netdb.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 /* This program is its own name service: every name is 127.0.0.`last_octet`. */
 static atomic_uint last_octet = 1, look_ups;
@@ -87,6 +89,19 @@ TEST(a_mistake_in_the_target_fails_a_call_at_once)
 
     error = failure_of(begin(ask(pool_member_connect(scope, "my-pool"))));
     assert_contains(error.message, "WEIR_ADDRESS_MY_POOL is not set");
+}
+
+TEST(a_client_whose_certificate_is_refused_is_told_at_once)
+{
+    ck_assert_int_eq(chdir(scratch("")), 0);
+    make_certificate((struct certificate){.file = "server", .names = "IP:127.0.0.1"});
+    start_member(0, "tls://127.0.0.1:0?cert=server.pem&key=server.key&ca=server.pem");
+    pool_member *client =
+        pool_member_connect(weir_loop_scope(loop), text("%s?ca=server.pem", members[0].url));
+
+    weir_error error = failure_of(begin(ask(client)));
+    ck_assert_int_eq(error.code, WEIR_UNAUTHENTICATED);
+    assert_contains(error.message, "certificate required");
 }
 
 TEST(a_name_is_found_in_the_environment)

@@ -28,8 +28,19 @@ static weir_flux *follow(void *state, weir_call *call, const Pool__Question *que
     return weir_flux_map(numbers, to_answer, NULL);
 }
 
+static void tell(void *state, weir_call *call, const Pool__Question *question)
+{
+    member *self = state;
+
+    self->calls++;
+    if (self->hurries)
+        return;
+    weir_flux_subscribe(weir_flux_take(weir_flux_interval(WEIR_MS(question->number)), 1),
+                        weir_call_scope(call), &(weir_subscriber){0});
+}
+
 static const weir_endpoints endpoints =
-    POOL_MEMBER_ENDPOINTS(.ask = answer, .read = answer, .follow = follow);
+    POOL_MEMBER_ENDPOINTS(.ask = answer, .read = answer, .follow = follow, .tell = tell);
 
 static void on_stopped(void *context, const weir_error *error)
 {
@@ -44,10 +55,11 @@ char *member_url(unsigned index)
 void start_member(unsigned index, const char *url)
 {
     member *self = &members[index];
+    const weir_service service = {.state = self, .limits = self->limits, .endpoints = {endpoints}};
     const char *bound;
 
-    self->host = weir_host_start(loop, &(weir_service){.state = self, .endpoints = {endpoints}},
-                                 (weir_host_events){.stopped = on_stopped, .context = self});
+    self->host =
+        weir_host_start(loop, &service, (weir_host_events){.stopped = on_stopped, .context = self});
     assert_ok(weir_host_listen(self->host, url ? url : member_url(index), &bound));
     self->url = text("%s", bound);
 }

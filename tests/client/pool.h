@@ -11,6 +11,8 @@ typedef struct member {
     char *url;
     weir_code failure; /* unless WEIR_OK, how each call fails */
     bool silent;       /* no call is answered */
+    bool hurries;      /* Tell takes no time */
+    weir_limits limits;
     unsigned calls;
 } member;
 

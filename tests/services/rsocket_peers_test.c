@@ -324,6 +324,19 @@ TEST(a_drain_rejects_new_calls_finishes_old_ones_and_then_closes)
     trial_stop(&trial);
 }
 
+TEST(a_client_that_says_it_is_closing_still_gets_its_stream)
+{
+    begin(TRIAL_IPC, PATIENT);
+    request_stream("Download", &TRIAL_COUNT(.n = 2), 1);
+    raw_peer_expect(&peer, WEIR_FRAME_PAYLOAD, 1);
+    raw_peer_send(&peer, (weir_frame){0, WEIR_FRAME_ERROR, 0, WEIR_WIRE_CONNECTION_CLOSE});
+    raw_peer_send(&peer, (weir_frame){1, WEIR_FRAME_REQUEST_N, 0, 1});
+    ck_assert_uint_eq(raw_item_id(raw_peer_expect(&peer, WEIR_FRAME_PAYLOAD, 1)), 1);
+    raw_peer_expect(&peer, WEIR_FRAME_PAYLOAD, 1);
+    raw_peer_expect(&peer, WEIR_FRAME_ERROR, 0);
+    finish();
+}
+
 /* ---- Servers ---- */
 
 static trial_trial *client;
@@ -354,6 +367,18 @@ TEST(a_server_that_vanishes_fails_each_call_once_and_stops_its_requests)
     ck_assert_uint_eq(made, 1);
     weir_probe_free(unary);
     weir_probe_free(channel);
+}
+
+TEST(a_server_that_says_it_is_closing_may_finish_its_calls)
+{
+    serve();
+    weir_probe *probe = trial_watch(trial_trial_download(client, &TRIAL_COUNT()), 1);
+    raw_peer_expect(&peer, WEIR_FRAME_REQUEST_STREAM, 1);
+    raw_peer_send(&peer, (weir_frame){0, WEIR_FRAME_ERROR, 0, WEIR_WIRE_CONNECTION_CLOSE});
+    send_item(1, WEIR_FLAG_COMPLETE);
+    trial_expect_items(probe, 1, 0);
+    raw_peer_expect(&peer, WEIR_FRAME_ERROR, 0);
+    raw_peer_vanish(&peer);
 }
 
 TEST(a_server_that_overruns_its_credit_fails_that_call_alone)

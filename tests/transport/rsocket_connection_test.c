@@ -101,6 +101,14 @@ TEST(resumption_is_refused)
     end_feed_frame(&server, (weir_frame){.type = WEIR_FRAME_RESUME, .data = pattern(30)});
     ck_assert_str_eq(end_frames(&server), "ERROR#0(4)");
     end_destroy(&server);
+
+    static const char setup[] = "\0\0\x16\0\0\0\0\x04\x80" /* with the flag for resumption */
+                                "\0\1\0\0\0\0\0\1\0\0\0\1" /* version, and two times */
+                                "\0\0\0\0";                /* no token, and no types */
+    end_init_server(&server, defaults);
+    end_feed(&server, setup, sizeof setup - 1);
+    ck_assert_str_eq(end_frames(&server), "ERROR#0(3)");
+    end_destroy(&server);
 }
 
 TEST(another_protocol_is_refused_from_its_first_bytes)
@@ -235,6 +243,7 @@ TEST(stray_frames_are_ignored_and_an_unknown_type_is_not)
     end_feed_frame(&server, (weir_frame){.stream_id = 9, .type = WEIR_FRAME_CANCEL});
     end_feed_frame(&server, (weir_frame){9, WEIR_FRAME_PAYLOAD, WEIR_FLAG_NEXT, 0, {0}, {0}});
     end_feed_frame(&server, (weir_frame){.type = WEIR_FRAME_EXTENSION, .flags = WEIR_FLAG_IGNORE});
+    end_feed_frame(&server, (weir_frame){0, WEIR_FRAME_ERROR, 0, WEIR_WIRE_REJECTED_SETUP});
     ck_assert_str_eq(end_frames(&server), "");
 
     end_feed_frame(&server, (weir_frame){.type = WEIR_FRAME_EXTENSION});

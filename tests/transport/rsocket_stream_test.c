@@ -170,6 +170,16 @@ TEST(a_fragmented_item_costs_one_credit_and_only_its_last_fragment_completes)
     expect_no_streams_and_disconnect();
 }
 
+TEST(a_payload_that_completes_is_the_last_though_it_says_that_more_follows)
+{
+    open_stream(WEIR_FRAME_REQUEST_STREAM, 1, defaults);
+    end_send(&server, answering, 1, true);
+    feed_payload(&client, 1, WEIR_FLAG_NEXT | WEIR_FLAG_FOLLOWS, 2);
+    feed_payload(&client, 1, WEIR_FLAG_NEXT | WEIR_FLAG_FOLLOWS | WEIR_FLAG_COMPLETE, 1);
+    ck_assert_str_eq(end_events(&client), "last(3)");
+    expect_no_streams_and_disconnect();
+}
+
 TEST(another_peer_gets_fragments_only_past_the_largest_frame)
 {
     end_init_foreign_server(&server, defaults);

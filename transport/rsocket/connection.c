@@ -120,8 +120,6 @@ static const char *why_unsupported(const weir_frame *frame, const weir_frame_set
 {
     if (setup->major_version != MAJOR_VERSION)
         return "only version 1 of RSocket is supported";
-    if (frame->flags & WEIR_FLAG_RESUME)
-        return "session resumption is not supported";
     if (frame->flags & WEIR_FLAG_LEASE)
         return "leases are not supported";
     if (!weir_bytes_equal(setup->metadata_type, WEIR_MIME_COMPOSITE) &&
@@ -148,6 +146,11 @@ static void on_setup(weir_rsocket *connection, const weir_frame *frame)
         (weir_bytes_equal(setup.metadata_type, WEIR_MIME_COMPOSITE) &&
          !weir_composite_parse(setup.metadata, &metadata))) {
         weir_rsocket_close(connection, WEIR_WIRE_INVALID_SETUP, "the SETUP frame is malformed");
+        return;
+    }
+    if (frame->flags & WEIR_FLAG_RESUME) {
+        weir_rsocket_close(connection, WEIR_WIRE_REJECTED_SETUP,
+                           "session resumption is not supported");
         return;
     }
 
@@ -180,6 +183,21 @@ static void on_metadata_push(weir_rsocket *connection, const weir_frame *frame)
         connection->events->draining(connection);
 }
 
+/* After CONNECTION_CLOSE, open streams may finish. A Weir peer has ended its own by then. */
+static void on_error(weir_rsocket *connection, const weir_frame *frame)
+{
+    bool is_close = frame->number == WEIR_WIRE_CONNECTION_CLOSE;
+
+    if (connection->is_server && frame->number <= WEIR_WIRE_REJECTED_RESUME)
+        return;
+    if (is_close && !connection->peer_is_weir && connection->streams.count > 0)
+        connection->events->draining(connection);
+    else if (is_close || connection->state == WEIR_RSOCKET_OPENING)
+        weir_rsocket_abort(connection, frame->number, frame->data);
+    else /* once calls may have run, no code may claim that the connection was never set up */
+        weir_rsocket_abort(connection, WEIR_WIRE_CONNECTION_ERROR, frame->data);
+}
+
 void weir_rsocket_on_connection_frame(weir_rsocket *connection, const weir_frame *frame)
 {
     switch (frame->type) {
@@ -194,13 +212,7 @@ void weir_rsocket_on_connection_frame(weir_rsocket *connection, const weir_frame
         on_metadata_push(connection, frame);
         break;
     case WEIR_FRAME_ERROR:
-        /* Once calls may have run, no code may claim that the connection was never set up. */
-        weir_rsocket_abort(connection,
-                           connection->state == WEIR_RSOCKET_OPENING ||
-                                   frame->number == WEIR_WIRE_CONNECTION_CLOSE
-                               ? frame->number
-                               : WEIR_WIRE_CONNECTION_ERROR,
-                           frame->data);
+        on_error(connection, frame);
         break;
     default:
         break;

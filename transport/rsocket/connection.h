@@ -55,8 +55,10 @@ typedef struct weir_rsocket_events {
     /* Server: the handler accepts or refuses the request before it returns. */
     void (*request)(weir_rsocket *connection, const weir_rsocket_request *request);
 
-    /* Client: the server has answered; the server takes no more calls. */
+    /* Client: the server has answered. */
     void (*ready)(weir_rsocket *connection);
+
+    /* The peer is leaving, once the open streams have ended. */
     void (*draining)(weir_rsocket *connection);
 
     /* The connection has ended. Each open stream fails next, with the same code and reason. */

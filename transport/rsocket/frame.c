@@ -22,6 +22,8 @@ bool weir_frame_parse(weir_bytes bytes, weir_frame *frame)
     if (!weir_bytes_take(&bytes, WEIR_FRAME_HEADER_SIZE, &header))
         return false;
     weir_frame_parse_header(header.data, frame);
+    if (frame->type == WEIR_FRAME_PAYLOAD && (frame->flags & WEIR_FLAG_COMPLETE))
+        frame->flags &= ~(uint32_t)WEIR_FLAG_FOLLOWS; /* as the protocol asks */
     if (has_number(frame->type) && !weir_bytes_take_number(&bytes, 4, &frame->number))
         return false;
     if (has_metadata_length(frame) &&
