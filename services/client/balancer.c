@@ -15,7 +15,7 @@ static bool is_set_aside(const weir_replica *replica)
  * replica that is still making its first connection keeps its keys, and their calls wait. */
 static weir_replica *pick_by_key(const weir_balancer *balancer, const char *key)
 {
-    uint64_t hash = weir_stable_hash(key), best_bid = 0;
+    uint64_t hash = weir_stable_hash(key, strlen(key)), best_bid = 0;
     weir_replica *best = NULL;
 
     for (weir_replica *replica = balancer->replicas; replica; replica = replica->next) {

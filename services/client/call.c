@@ -259,8 +259,6 @@ static void on_deadline(weir_timer *timer)
 {
     struct call *self = WEIR_CONTAINER(timer, struct call, deadline);
 
-    if (self->replica)
-        weir_replica_failed(self->replica);
     fail(self,
          weir_error_new(WEIR_DEADLINE_EXCEEDED, "no reply within %g s",
                         (double)client_of(self)->options.deadline / WEIR_SECONDS(1)),
@@ -342,6 +340,8 @@ static void call_stop(weir_stage *stage)
     end_metering(self);
     if (self->answered || stage->ended == WEIR_STAGE_COMPLETED)
         note_success(self);
+    else if (self->replica && self->outcome == WEIR_DEADLINE_EXCEEDED)
+        weir_replica_failed(self->replica);
     weir_timer_stop(weir_stage_loop(stage), &self->deadline);
     weir_timer_stop(weir_stage_loop(stage), &self->pause);
     weir_balancer_leave(self->balancer, &self->waiter);

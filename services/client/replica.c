@@ -169,7 +169,7 @@ weir_replica *weir_replica_new(weir_balancer *balancer, const char *url)
 {
     weir_replica *replica = weir_member_new(&balancer->scope.stage, &replica_operator);
     replica->url = weir_strdup(url);
-    replica->identity = weir_stable_hash(url);
+    replica->identity = weir_stable_hash(url, strcspn(url, "?"));
     dial(replica);
     return replica;
 }
@@ -191,11 +191,11 @@ void weir_replica_failed(weir_replica *replica)
         now + pause_after(&aside_backoff, replica->failed_calls - FAILURES_TO_SET_ASIDE);
 }
 
-uint64_t weir_stable_hash(const char *text)
+uint64_t weir_stable_hash(const char *text, size_t size)
 {
     uint64_t hash = UINT64_C(0xcbf29ce484222325); /* FNV-1a */
-    for (; *text; text++)
-        hash = (hash ^ (uint8_t)*text) * UINT64_C(0x100000001b3);
+    for (size_t i = 0; i < size; i++)
+        hash = (hash ^ (uint8_t)text[i]) * UINT64_C(0x100000001b3);
     return hash;
 }
 

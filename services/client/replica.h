@@ -10,7 +10,7 @@ typedef struct weir_replica {
     weir_scope scope; /* a member of the balancer; a call that uses it holds it */
     struct weir_replica *prev, *next;
     char *url;
-    uint64_t identity; /* a hash of the URL, the same in every process */
+    uint64_t identity; /* a hash of the URL without its settings, which differ between clients */
 
     weir_requester *ready;                      /* where calls go, or NULL */
     struct weir_replica_connection *connection; /* the newest, ready or not */
@@ -43,4 +43,4 @@ static inline void weir_replica_served(weir_replica *replica)
 }
 
 /* Stable across processes, so that all clients send a key to the same replica. */
-uint64_t weir_stable_hash(const char *text);
+uint64_t weir_stable_hash(const char *text, size_t size);

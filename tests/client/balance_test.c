@@ -62,6 +62,19 @@ TEST(a_key_moves_only_when_its_own_replica_goes)
     }
 }
 
+TEST(clients_agree_on_keys_whatever_the_settings_in_their_urls)
+{
+    start_member(0, "tcp://127.0.0.1:0");
+    start_member(1, "tcp://127.0.0.1:0");
+    weir_scope *scope = weir_loop_scope(loop);
+    pool_member *client = pool_member_connect(scope, text("%s,%s", members[0].url, members[1].url));
+    pool_member *other = pool_member_connect(
+        scope, text("%s?plaintext,%s?plaintext", members[0].url, members[1].url));
+
+    for (int key = 0; key < 60; key++)
+        ck_assert_uint_eq(owner_of(other, key), owner_of(client, key));
+}
+
 TEST(a_replica_that_restarts_rejoins_the_pool)
 {
     use_real_clock();
@@ -91,6 +104,23 @@ TEST(a_failing_replica_is_set_aside_until_it_recovers)
     for (int i = 0; i < 10; i++)
         replica_that_answers(begin(ask(client)));
     ck_assert_uint_eq(members[0].calls, 10);
+}
+
+TEST(a_replica_that_misses_the_callers_own_deadlines_is_set_aside)
+{
+    pool_member *client = start_pool(2);
+    members[0].silent = true;
+    for (unsigned i = 1; i <= 20; i++) {
+        unsigned answered = members[1].calls;
+        weir_probe *call = begin(weir_mono_with_deadline(ask(client), WEIR_MS(10)));
+
+        wait_until(members[0].calls + members[1].calls == i);
+        if (members[1].calls == answered)
+            weir_clock_advance(loop, WEIR_MS(10));
+        ck_assert(weir_probe_await(call, SIZE_MAX));
+        weir_probe_free(call);
+    }
+    ck_assert_uint_eq(members[0].calls, 5);
 }
 
 TEST(a_resend_waits_longer_when_every_replica_is_set_aside)
