@@ -72,8 +72,9 @@ static void *open_letters(void *text)
 static bool next_tail(void *cursor, weir_value *item)
 {
     const char **at = cursor;
-    *item = weir_string(*at);
-    return *(*at)++;
+    bool has_more = *(*at)++;
+    *item = weir_string(*at - 1);
+    return has_more;
 }
 
 static void close_letters(void *cursor)

@@ -19,5 +19,7 @@ struct subject {
 extern const struct subject subjects[];
 extern const size_t subject_count;
 
-#define for_each_subject(subject) \
-    for (const struct subject *subject = subjects; subject < subjects + subject_count; subject++)
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name to declare */
+#define for_each_subject(name) \
+    for (const struct subject *name = subjects; name < subjects + subject_count; name++)
+/* NOLINTEND(bugprone-macro-parentheses) */

@@ -19,7 +19,7 @@ void note_fault(struct replay *replay, const char *format, ...) WEIR_PRINTF(2, 3
 char *run_case(const json_t *spec);
 
 /* A malformed node is noted as a fault, and gives a stream that does nothing. */
-weir_flux *build_node(struct replay *replay, const json_t *node);
+weir_flux *build_node(struct replay *replay, const json_t *json);
 
 /* ---- Named functions ---- */
 
