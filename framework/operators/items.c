@@ -16,32 +16,34 @@ static inline int64_t least(int64_t left, int64_t right)
     return left < right ? left : right;
 }
 
-static inline void send_item(weir_stage *stage, weir_value item)
-{
-    if (stage->out.next == weir_map_next)
-        weir_map_item(weir_stage_down(stage), item);
-    else
-        weir_stage_emit(stage, item);
-}
-
 /* Sends up to `count` items, and says how many. An inner stream that spends budget cuts it short.
- */
-static inline int64_t send_burst(weir_stage *stage, int64_t index, int64_t count)
+ * The flags are constants, so that each of the four loops tests neither. */
+static inline __attribute__((always_inline)) int64_t
+send_items(weir_stage *stage, int64_t index, int64_t count, bool is_range, bool to_map)
 {
     const weir_items *items = stage->recipe;
-    weir_loop *loop = weir_stage_loop(stage);
-    int32_t budget = loop->budget;
-    int64_t sent = 0;
+    const weir_loop *loop = weir_stage_loop(stage);
+    weir_stage *down = weir_stage_down(stage);
+    int64_t start = items->start + index, sent = 0;
 
-    if (items->is_range) {
-        for (int64_t start = items->start + index; sent < count && loop->budget == budget; sent++)
-            send_item(stage, weir_int(start + sent));
-    } else {
-        for (; sent < count && loop->budget == budget; sent++)
-            send_item(stage, items->values[index + sent]);
+    for (int32_t budget = loop->budget; sent < count && loop->budget == budget; sent++) {
+        weir_value item = is_range ? weir_int(start + sent) : items->values[index + sent];
+        if (to_map && WEIR_LIKELY(!stage->ended))
+            weir_map_item(down, item);
+        else
+            weir_stage_emit(stage, item);
     }
-    loop->budget -= (int32_t)sent - 1; /* the drain counts one */
     return sent;
+}
+
+static inline int64_t send_burst(weir_stage *stage, int64_t index, int64_t count)
+{
+    bool to_map = stage->out.next == weir_map_next;
+    if (((const weir_items *)stage->recipe)->is_range)
+        return to_map ? send_items(stage, index, count, true, true)
+                      : send_items(stage, index, count, true, false);
+    return to_map ? send_items(stage, index, count, false, true)
+                  : send_items(stage, index, count, false, false);
 }
 
 static inline bool items_step(weir_stage *stage)
@@ -53,6 +55,7 @@ static inline bool items_step(weir_stage *stage)
     if (count > 0) {
         int64_t sent = send_burst(stage, self->index, count);
         self->index += sent;
+        weir_stage_loop(stage)->budget -= (int32_t)sent - 1; /* the drain counts one */
         if (stage->demand != WEIR_UNBOUNDED)
             stage->demand -= sent;
     }
