@@ -29,10 +29,13 @@ static weir_error *refusal(const char *why)
         &(weir_error){.code = WEIR_UNAVAILABLE, .not_processed = true, .message = why});
 }
 
-static weir_error *too_many(size_t count, const char *what)
+/* Where the sender of a fire-and-forget call cannot hear of a refusal, it is made to wait. */
+static bool hold_sender(weir_call *call)
 {
-    return weir_mark_not_processed(weir_error_new(
-        WEIR_UNAVAILABLE, "the service is overloaded: %zu %s are in progress", count, what));
+    if (call->route->method->shape != WEIR_FIRE_AND_FORGET || !call->connection->ops->hold)
+        return false;
+    weir_connection_hold(call->connection);
+    return true;
 }
 
 weir_error *weir_server_refusal(const weir_server *server)
@@ -82,10 +85,11 @@ weir_error *weir_server_admit(weir_server *server, weir_call *call)
 
     bool streams = weir_shape_streams_requests(shape) || weir_shape_streams_replies(shape);
     size_t *count = streams ? &server->streams : &server->calls;
-    if (WEIR_UNLIKELY(*count >= (streams ? server->limits.streams : server->limits.calls))) {
-        if (shape != WEIR_FIRE_AND_FORGET || !call->connection->ops->hold)
-            return too_many(*count, streams ? "streams" : "calls");
-        weir_connection_hold(call->connection);
+    if (WEIR_UNLIKELY(*count >= (streams ? server->limits.streams : server->limits.calls)) &&
+        !hold_sender(call)) {
+        return weir_mark_not_processed(
+            weir_error_new(WEIR_UNAVAILABLE, "the service is overloaded: %zu %s are in progress",
+                           *count, streams ? "streams" : "calls"));
     }
     ++*count;
     call->count = count;
@@ -95,7 +99,8 @@ weir_error *weir_server_admit(weir_server *server, weir_call *call)
 weir_error *weir_server_admit_bytes(weir_server *server, weir_call *call, size_t size)
 {
     if (WEIR_UNLIKELY(server->request_bytes + size > server->limits.request_bytes) &&
-        server->request_bytes > 0 && call->guarded) {
+        server->request_bytes > 0 && call->guarded &&
+        (server->request_bytes / 2 >= server->limits.request_bytes || !hold_sender(call))) {
         return weir_error_new(WEIR_UNAVAILABLE,
                               "the service is overloaded: the requests in progress hold %zu bytes",
                               server->request_bytes);

@@ -82,7 +82,8 @@ static void forget_hold(weir_connection *connection)
 /* All at once, as some may have no more to send. Each then passes the limit by one call at most. */
 void weir_connections_release(weir_server *server)
 {
-    while (server->held && server->calls < server->limits.calls) {
+    while (server->held && server->calls < server->limits.calls &&
+           server->request_bytes <= server->limits.request_bytes) {
         weir_connection *connection = server->held;
 
         forget_hold(connection);

@@ -47,7 +47,7 @@ struct weir_server {
     size_t request_bytes;
     size_t buffered_bytes;
     weir_connection *connections;
-    weir_connection *held;           /* those that wait for `calls` to fall, longest first */
+    weir_connection *held;           /* those that wait for room for calls, longest first */
     _Atomic size_t connection_count; /* any thread may read it */
 
     weir_time busy_since; /* when this turn of the loop saw its first call */

@@ -2,6 +2,8 @@
 
 #include "rsocket/frame.h"
 
+#include <inttypes.h>
+
 void weir_status_send(weir_rsocket *connection, weir_rsocket_stream *stream,
                       const weir_error *error)
 {
@@ -42,6 +44,9 @@ weir_error *weir_status_parse(uint32_t code, weir_bytes reason, const char *orig
     weir_buffer text = {0};
 
     weir_buffer_append(&text, reason.data, reason.size < MOST_TEXT ? reason.size : MOST_TEXT);
+    if (reason.size == 0)
+        weir_buffer_printf(&text, "the peer sent RSocket error 0x%" PRIx32 ", with no reason",
+                           code);
     weir_error fields = {.code = status_of(code),
                          .not_processed = may_be_unseen && code == WEIR_WIRE_REJECTED,
                          .message = weir_buffer_text(&text),

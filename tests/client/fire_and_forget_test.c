@@ -2,13 +2,13 @@
 #include "client/pool.h"
 
 enum {
-    AT_ONCE = 100
+    AT_ONCE = 100,
+    REQUEST_BYTES = 2
 };
 
 /* Returns the client once it has written them all. */
 static pool_member *tell_many(unsigned count, int64_t milliseconds_each)
 {
-    members[0].limits.calls = AT_ONCE;
     start_member(0, NULL);
     pool_member *client = connect_to(1, NULL);
     await_replicas(client, 1);
@@ -22,8 +22,10 @@ static pool_member *tell_many(unsigned count, int64_t milliseconds_each)
     return client;
 }
 
-TEST(calls_past_the_servers_limit_wait_their_turn)
+TEST_EACH(calls_past_the_servers_limits_wait_their_turn, 2)
 {
+    members[0].limits = round == 0 ? (weir_limits){.calls = AT_ONCE}
+                                   : (weir_limits){.request_bytes = AT_ONCE * REQUEST_BYTES};
     pool_member *client = tell_many(10 * AT_ONCE, 10);
 
     for (unsigned turn = 1; turn < 10; turn++) {
@@ -40,6 +42,7 @@ TEST(closing_waits_for_a_server_that_is_behind)
 {
     const unsigned count = 20000; /* more than the socket and the server's link hold */
 
+    members[0].limits.calls = AT_ONCE;
     pool_member_close(tell_many(count, 3000));
     wait_until(members[0].calls >= AT_ONCE);
     members[0].hurries = true;

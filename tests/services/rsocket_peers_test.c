@@ -408,7 +408,7 @@ TEST(a_rejection_after_a_reply_is_not_taken_to_mean_unprocessed)
     raw_peer_send(&peer, (weir_frame){1, WEIR_FRAME_ERROR, 0, WEIR_WIRE_REJECTED});
     weir_probe_await(probe, SIZE_MAX);
     ck_assert(!weir_probe_error(probe)->not_processed);
-    weir_probe_free(probe);
+    trial_expect_error(probe, WEIR_UNAVAILABLE, "RSocket error 0x202, with no reason");
     raw_peer_vanish(&peer);
 }
 
