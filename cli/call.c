@@ -166,19 +166,27 @@ static int closeness(const char *name, const weir_method *method)
 static int call_named(const weir_cli_remote *remote, const char *name)
 {
     const weir_method *found = NULL;
-    const weir_method *rival = NULL;
-    int best = 0;
+    weir_words rivals = {0};
+    int best = 1;
     for (size_t i = 0; i < remote->method_count; i++) {
         int score = closeness(name, remote->methods[i]);
-        if (score > 0 && score >= best) {
-            rival = score == best ? found : NULL;
-            found = remote->methods[i];
-            best = score;
-        }
+        if (score < best)
+            continue;
+        if (score > best)
+            weir_words_clear(&rivals);
+        found = remote->methods[i];
+        best = score;
+        weir_words_add(&rivals, "%s", found->name);
     }
-    if (rival)
-        return weir_cli_finish(weir_error_new(WEIR_INVALID_ARGUMENT, "\"%s\" could be %s or %s",
-                                              name, rival->name, found->name));
+    char *list = weir_words_join(&rivals, "\n  ");
+    weir_error *error =
+        rivals.count > 1
+            ? weir_error_new(WEIR_INVALID_ARGUMENT, "\"%s\" could be any of:\n  %s", name, list)
+            : NULL;
+    weir_free(list);
+    weir_words_clear(&rivals);
+    if (error)
+        return weir_cli_finish(error);
     return found ? call_method(remote, found) : weir_cli_refuse_name(remote, name);
 }
 

@@ -104,11 +104,23 @@ static weir_error *exchange(const char *path, const char *url, weir_cli_request 
     return self.error;
 }
 
+/* In `weir up & weir status`, the second may well begin first. */
+static weir_error *find_supervisor(const char *path, char **url)
+{
+    weir_error *error = weir_home_find_supervisor(path, url);
+    for (int tries = 0; error && tries < 10 && access(path, F_OK) == 0; tries++) {
+        weir_error_unref(error);
+        nanosleep(&(struct timespec){.tv_nsec = WEIR_MS(20)}, NULL);
+        error = weir_home_find_supervisor(path, url);
+    }
+    return error;
+}
+
 weir_error *weir_cli_ask(const weir_invocation *invocation, weir_cli_request request)
 {
     char *path = weir_cli_manifest_path(invocation, NULL);
     char *url = NULL;
-    weir_error *error = weir_home_find_supervisor(path, &url);
+    weir_error *error = find_supervisor(path, &url);
 
     if (!error)
         error = exchange(path, url, request);

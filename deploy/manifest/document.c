@@ -73,6 +73,8 @@ static void fail_to_parse(weir_document *document, const struct source *source,
                            "%s; save the file as UTF-8 text", parser->problem);
     else if (text[strspn(text, " ")] == '\t')
         weir_document_fail(document, line, "this line is indented with a tab; YAML needs spaces");
+    else if (strncmp(text, "```", 3) == 0)
+        weir_document_fail(document, line, "this line is a Markdown fence; remove it");
     else if (hard_space && hard_space < strchrnul(text, '\n'))
         weir_document_fail(document, line_at_offset(source, (size_t)(hard_space - start)),
                            "this line has a no-break space; YAML needs plain ones");

@@ -110,6 +110,26 @@ static bool read_known_member(weir_scanner *scanner, struct object *object, cons
     return weir_json_read_field(scanner, object->message, field);
 }
 
+static bool refuse_unknown_field(weir_scanner *scanner, const ProtobufCMessageDescriptor *type)
+{
+    enum {
+        MOST_SHOWN = 90 /* characters */
+    };
+    weir_buffer names = {0};
+
+    for (unsigned i = 0; i < type->n_fields; i++) {
+        bool is_full = names.size > MOST_SHOWN;
+        weir_buffer_printf(&names, "%s%s", i ? ", " : "; it has ",
+                           is_full ? "..." : weir_field_json_name(&type->fields[i]));
+        if (is_full)
+            break;
+    }
+    weir_builder_refuse(scanner->builder, "%s has no such field%s", type->name,
+                        weir_buffer_text(&names));
+    weir_buffer_free(&names);
+    return false;
+}
+
 static bool read_member(weir_scanner *scanner, weir_json_text name, void *context)
 {
     struct object *object = context;
@@ -117,8 +137,7 @@ static bool read_member(weir_scanner *scanner, weir_json_text name, void *contex
         return weir_scanner_skip(scanner);
     const weir_field *field = find_field(object, name);
     bool read = field ? read_known_member(scanner, object, field)
-                      : weir_scanner_refuse(scanner, "%s has no such field",
-                                            object->message->descriptor->name);
+                      : refuse_unknown_field(scanner, object->message->descriptor);
     return read || weir_fault_step(scanner->builder->fault, ".%.*s", WEIR_JSON_SHOWN(name));
 }
 

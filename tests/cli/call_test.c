@@ -192,3 +192,9 @@ TEST(a_call_waits_for_a_service_that_is_starting)
     ck_assert_int_eq(await_exit(caller), 0);
     down(supervisor);
 }
+
+TEST(a_call_may_follow_weir_up_with_no_pause)
+{
+    write_manifest("services:\n  trees: {run: '" GARDEN "'}\n");
+    run(0, WEIR " up & " WEIR " call trees Plant {} && " WEIR " down && wait $!");
+}

@@ -150,6 +150,7 @@ struct mistake {
 
 static const struct mistake mistakes[] = {
     {"", 1, "the file is empty"},
+    {"```yaml\nservices:\n```\n", 1, "a Markdown fence"},
     {"- a\n", 1, "must be a mapping"},
     {"services:\n", 1, "there are no services"},
     {"services:\n  - a\n", 1, "\"services\" must be a mapping"},

@@ -51,7 +51,7 @@ TEST(json_is_read_in_every_spelling_and_written_in_one)
 
 static const struct example refused[] = {
     {"{'children':[{},{'label':{'txt':1}}]}",
-     "children[1].label.txt: modern.Tree.Label has no such field"},
+     "children[1].label.txt: modern.Tree.Label has no such field; it has text"},
     {"{'maps':{'rows':{'7':{'aBool':1}}}}", "maps.rows['7'].aBool: expected true or false"},
     {"{'weight':2147483648}", "weight: 2147483648 is not a whole number in the range of int32"},
     {"{'weight':1.5}", "not a whole number"},
