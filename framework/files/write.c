@@ -86,9 +86,7 @@ static void writer_pump(weir_stage *stage)
         return;
     if (!self->in_pool && (self->intake.bytes.size > 0 || self->source_ended))
         submit(self);
-    int64_t credit = weir_intake_credit(&self->intake);
-    if (credit > 0)
-        weir_stage_request(stage, credit);
+    weir_intake_request(&self->intake, stage);
 }
 
 static void report(struct writer *self)

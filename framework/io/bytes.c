@@ -4,6 +4,7 @@ enum {
     BATCH_BYTES = 1024 * 1024,
     MOST_WINDOW = 1024,
     GROWTH = 4,
+    PIECE = 8,
 };
 
 void weir_intake_count(weir_intake *intake, size_t size)
@@ -33,4 +34,21 @@ int64_t weir_intake_credit(weir_intake *intake)
     int64_t credit = intake->window > intake->expected ? intake->window - intake->expected : 0;
     intake->expected += credit;
     return credit;
+}
+
+void weir_intake_request(weir_intake *intake, weir_stage *stage)
+{
+    weir_loop *loop = weir_stage_loop(stage);
+    int64_t credit = weir_intake_credit(intake);
+
+    intake->expected -= credit;
+    loop->drains++; /* so that the source is an inner one, and does not yield within a piece */
+    while (credit > 0 && intake->bytes.size < BATCH_BYTES) {
+        int64_t count = intake->expected > 0 || credit < PIECE ? credit : PIECE;
+
+        credit -= count;
+        intake->expected += count;
+        weir_stage_request(stage, count);
+    }
+    loop->drains--;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/value.h"
+#include "flux/operator.h"
 
 #include <string.h>
 
@@ -50,3 +51,7 @@ typedef struct weir_intake {
 void weir_intake_add(weir_intake *intake, weir_value item); /* may call weir_fail() */
 void weir_intake_count(weir_intake *intake, size_t size);   /* an item that the caller wrote */
 int64_t weir_intake_credit(weir_intake *intake);            /* what to request now, or 0 */
+
+/* Requests that credit. A source that answers at once gets it a little at a time, so that one whose
+ * items suddenly grow is stopped at the megabyte too. */
+void weir_intake_request(weir_intake *intake, weir_stage *stage);

@@ -149,6 +149,31 @@ TEST_EACH(quiet_and_stalled_pipes_hold_up_no_other_file, 3)
         close(deaf_reader);
 }
 
+static void grow_suddenly(void *large, weir_value number, weir_sink *out)
+{
+    static const char megabyte[1 << 20];
+    bool is_large = weir_as_int(number) >= 10000;
+
+    *(int *)large += is_large;
+    weir_emit(out, WEIR_BYTES(megabyte, is_large ? sizeof megabyte : 1));
+}
+
+TEST(a_source_whose_items_suddenly_grow_is_not_read_far_ahead)
+{
+    int large = 0;
+    run(0, "mkfifo pipe");
+    int deaf_reader = open(scratch("pipe"), O_RDONLY | O_NONBLOCK);
+    weir_flux *source = weir_flux_map(weir_flux_range(0, 10100), grow_suddenly, &large);
+    weir_probe *writer =
+        probe_all(weir_mono_as_flux(weir_file_write(source, scratch("pipe"), NULL)));
+
+    wait_until(large > 1);
+    weir_clock_advance(loop, 0);
+    ck_assert_int_le(large, 10);
+    weir_probe_free(writer);
+    close(deaf_reader);
+}
+
 TEST(writing_follows_a_link_to_a_file_that_is_not_there_yet)
 {
     run(0, "mkdir sub && ln -s sub/hop link && ln -s file sub/hop && ln -s circle circle");

@@ -1,20 +1,9 @@
 /* Long and endless sources through every streaming operator.
  * WEIR_TEST_ITEMS=10000000 makes the long run as long as it is promised to be. */
 #include "subjects.h"
+#include "support/heap.h"
 
-#include <malloc.h>
 #include <stdlib.h>
-
-#ifdef WEIR_SANITIZED
-size_t __sanitizer_get_current_allocated_bytes(void);
-#define allocated_bytes __sanitizer_get_current_allocated_bytes
-#else
-static size_t allocated_bytes(void)
-{
-    struct mallinfo2 heap = mallinfo2();
-    return heap.uordblks + heap.hblkhd;
-}
-#endif
 
 static int64_t item_count;
 static size_t early_peak, late_peak;

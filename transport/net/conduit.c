@@ -129,10 +129,7 @@ static void close_output(weir_conduit *self)
 
 static void ask_for_output(weir_conduit *self)
 {
-    int64_t credit = weir_intake_credit(&self->output);
-
-    if (credit > 0)
-        weir_stage_request(stage_of(self), credit);
+    weir_intake_request(&self->output, stage_of(self));
     if (self->output.bytes.size == 0 && self->output.bytes.capacity > IDLE_BUFFER_BYTES)
         weir_buffer_free(&self->output.bytes);
 }
