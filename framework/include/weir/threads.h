@@ -1,9 +1,9 @@
 /* Running part of a stream on another loop. Any thread may call these, while `loop` is alive.
  *
  * A subscription stays on its own loop, so what moves is a part of the chain, whose items come
- * back through a queue. Demand crosses exactly, and the queue holds at most 4,096 items, or about
- * 2 MiB. The context crosses too. The subscriber's scope is released only after the other loop has
- * let go, so a callback there may read that scope's memory.
+ * back through a queue. Demand crosses exactly, and the source is asked for no more while the queue
+ * holds 4,096 items or 2 MiB. The context crosses too. The subscriber's scope is released only
+ * after the other loop has let go, so a callback there may read that scope's memory.
  *
  * Either loop may be freed first. If `loop` is, the stream fails with WEIR_UNAVAILABLE. While
  * weir_loop_free() waits for another thread, it runs the caller's own loops, so that they can let
