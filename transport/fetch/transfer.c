@@ -2,6 +2,8 @@
  * body received. Each direction has a buffer, and libcurl is paused while that is empty or full. */
 #include "fetch/request.h"
 
+#include "io/bytes.h"
+
 enum {
     DOWNLOAD_PAUSES_AT = 256 << 10
 };
@@ -109,9 +111,7 @@ static size_t on_upload(char *room, size_t one, size_t size, void *context)
 static void transfer_next(weir_stage *stage, weir_value item)
 {
     struct transfer *self = (struct transfer *)stage;
-    const char *text = weir_type_of(item) == &weir_string_type ? weir_as_string(item) : NULL;
-    weir_bytes bytes =
-        text ? (weir_bytes){(const uint8_t *)text, strlen(text)} : weir_as_bytes(item);
+    weir_bytes bytes = weir_as_content(item);
 
     if (weir_stage_raised(stage))
         return;
