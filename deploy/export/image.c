@@ -16,7 +16,6 @@ static const char preamble[] =
     "ARG PACKAGES=\n"
     "RUN apt-get update \\\n"
     " && apt-get install -y --no-install-recommends ca-certificates libnng1 libuv1 libssl3 \\\n"
-    "    libmicrohttpd12 libwslay1 \\\n"
     "        libprotobuf-c1 libjansson4 libmicrohttpd12 libwslay1 libcurl4 ${PACKAGES} \\\n"
     " && rm -rf /var/lib/apt/lists/*\n"
     "COPY --chown=" WEIR_POD_USER ":" WEIR_POD_USER " . /app\n";

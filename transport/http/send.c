@@ -83,11 +83,9 @@ static void sender_next(weir_stage *stage, weir_value item)
 static void sender_pump(weir_stage *stage)
 {
     weir_http_exchange *exchange = ((struct sender *)stage)->exchange;
-    weir_intake *output = &exchange->output;
-    int64_t credit = output->bytes.size < MOST_AHEAD ? weir_intake_credit(output) : 0;
 
-    if (credit > 0)
-        weir_stage_request(stage, credit);
+    if (exchange->output.bytes.size < MOST_AHEAD)
+        weir_intake_request(&exchange->output, stage);
     weir_http_connection_report(exchange->connection);
 }
 
