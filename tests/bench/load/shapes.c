@@ -129,7 +129,7 @@ static void check_tally(struct lane *lane, weir_value reply)
     static _Atomic uint64_t tallied;
 
     /* Another lane's later tally may have been checked first, so only one lane can be exact. */
-    uint64_t sent = tallied += lane->load->items;
+    uint64_t sent = atomic_fetch_add(&tallied, lane->load->items) + lane->load->items;
     require(bench_as_count(reply)->n >= (lane->load->calls == 1 ? sent : lane->load->items),
             "notices were lost");
     load_count(lane->load->items, lane->began);
