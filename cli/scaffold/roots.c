@@ -129,9 +129,10 @@ weir_error *weir_proto_set_gather(weir_proto_set *set, const weir_words *names,
         const char *name = names->items[i];
         char *imported = access(name, F_OK) == 0 ? NULL : weir_proto_set_locate(set, name);
         error = add_real_path(&named, imported ? imported : name);
-        error = error ? error : add_files(set, named.items[i]);
         weir_free(imported);
     }
+    for (size_t i = 0; i < named.count && !error; i++)
+        error = add_files(set, named.items[i]);
     for (size_t i = 0; i < set->files.count && import_folders->count == 0; i++)
         add_roots_of_imports(set, set->files.items[i]);
     for (size_t i = 0; i < set->files.count; i++)

@@ -19,7 +19,7 @@ static weir_error *open_cursor(weir_supervisor *self, weir_call *call, const cha
     weir_error *error = weir_manifest_find(self->manifest, name, &index);
 
     *cursor = weir_scope_alloc(weir_call_scope(call), sizeof **cursor);
-    (*cursor)->group = error ? NULL : &self->groups[index];
+    (*cursor)->group = &self->groups[index]; /* unused after an error */
     return error ? weir_error_wrap(error, "as of the last `weir up`") : NULL;
 }
 

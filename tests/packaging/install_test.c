@@ -20,7 +20,14 @@ TEST(every_template_builds_passes_its_tests_and_does_what_its_readme_says)
     run(0, "weir new test && cd test && weir add ticks -t source && weir add mean -t processor && "
            "weir add score-board -t actor && weir add till -t deployment && "
            "weir add echo --proto ../echo.proto");
+    run(0, "mkdir test/services/plain");
+    write_file(scratch("test/services/plain/main.c"),
+               "#include <weir/weir.h>\n#include \"echo.weir.h\"\nint main(void) {\n"
+               "    proto_echo *echo = proto_echo_connect(NULL, \"echo\");\n"
+               "    return !!weir_mono_block(proto_echo_one(echo, &PROTO_TEXT()), WEIR_FOREVER, "
+               "NULL);\n}\n");
     process *up = bring_up("test", "echo");
+    run(0, "cd test && weir run build/bin/plain");
     ck_assert_msg(!strstr(output_of(up), "warning"), "%.3000s", output_of(up));
     assert_contains(run(0, "ctest --test-dir test/build"), "0 tests failed out of 7");
 
