@@ -27,7 +27,7 @@ weir_mono *echo_order(bench_bench *client, uint64_t id)
 static bool has_pattern(const uint8_t *payload, size_t size, uint64_t id)
 {
     if (size <= SLICE)
-        return memcmp(payload, pattern, size) == 0;
+        return size == 0 || memcmp(payload, pattern, size) == 0;
     return memcmp(payload + id % (size / SLICE) * SLICE, pattern, SLICE) == 0;
 }
 
