@@ -72,9 +72,10 @@ weir_buffer *weir_plan_edit(weir_plan *plan, const char *path)
 static bool clashes(const weir_plan *plan, const weir_planned_file *file)
 {
     weir_buffer existing = {0};
-    bool differs = !file->replaces && read_existing(plan, file->path, &existing) &&
-                   (existing.size != file->contents.size ||
-                    memcmp(existing.data, file->contents.data, existing.size) != 0);
+    bool differs =
+        !file->replaces && read_existing(plan, file->path, &existing) &&
+        (existing.size != file->contents.size ||
+         (existing.size && memcmp(existing.data, file->contents.data, existing.size) != 0));
     weir_buffer_free(&existing);
     return differs;
 }

@@ -107,8 +107,7 @@ void weir_balancer_wake(weir_balancer *balancer)
     /* Those that have to wait again join the queue behind `last`, in their old order. */
     weir_waiter *last = weir_alloc(sizeof *last);
     weir_balancer_wait(balancer, last);
-    while (last->prev) {
-        weir_waiter *waiter = balancer->waiting;
+    for (weir_waiter *waiter; last->prev && (waiter = balancer->waiting);) {
         weir_balancer_leave(balancer, waiter);
         if (waiter->wake)
             waiter->wake(waiter);

@@ -7,15 +7,15 @@
 
 struct feed_member {
     weir_scope scope;
-    weir_remote *remote;
+    weir_outgoing *remote;
 };
 
-static weir_remote *remote_of(const weir_stage *member)
+static weir_outgoing *remote_of(const weir_stage *member)
 {
     return ((const struct feed_member *)member)->remote;
 }
 
-static weir_scope *add_member(weir_stage *owner, const weir_operator *kind, weir_remote *remote)
+static weir_scope *add_member(weir_stage *owner, const weir_operator *kind, weir_outgoing *remote)
 {
     struct feed_member *member = weir_member_new(owner, kind);
 
@@ -25,25 +25,25 @@ static weir_scope *add_member(weir_stage *owner, const weir_operator *kind, weir
 
 static void feed_next(weir_stage *stage, weir_value item)
 {
-    weir_remote *remote = remote_of(stage);
+    weir_outgoing *remote = remote_of(stage);
     weir_error *error = weir_message_expect(item, remote->call.method->request);
 
     if (!error && remote->list)
-        weir_remote_write(remote, item);
+        weir_outgoing_write(remote, item);
     else if (!error)
         error = weir_outbound_send(&remote->exchange, weir_message_of(item), false);
     if (error)
-        weir_remote_fail(remote, error);
+        weir_outgoing_fail(remote, error);
 }
 
 static void feed_complete(weir_stage *stage)
 {
-    weir_remote *remote = remote_of(stage);
+    weir_outgoing *remote = remote_of(stage);
 
     if (remote->list) {
-        weir_remote_fail(remote, weir_error_new(WEIR_FAILED_PRECONDITION,
-                                                "the requests are empty, and only a Weir server "
-                                                "can open a channel without an item"));
+        weir_outgoing_fail(remote, weir_error_new(WEIR_FAILED_PRECONDITION,
+                                                  "the requests are empty, and only a Weir server "
+                                                  "can open a channel without an item"));
         return;
     }
     weir_outbound_end(&remote->exchange, NULL);
@@ -56,12 +56,12 @@ static void feed_error(weir_stage *stage, const weir_error *error)
     weir_error unmarked = *error;
 
     unmarked.not_processed = false;
-    weir_remote_fail(remote_of(stage), weir_error_from(&unmarked));
+    weir_outgoing_fail(remote_of(stage), weir_error_from(&unmarked));
 }
 
 static void feed_stop(weir_stage *stage)
 {
-    weir_remote *remote = remote_of(stage);
+    weir_outgoing *remote = remote_of(stage);
     weir_scope *tether = remote->tether;
 
     remote->feed = NULL;
@@ -81,7 +81,7 @@ static const weir_operator feed_operator = {
     .stop = feed_stop,
 };
 
-static void subscribe(weir_remote *remote, uint32_t demand)
+static void subscribe(weir_outgoing *remote, uint32_t demand)
 {
     remote->is_under_way = true;
     remote->feed = add_member(&remote->scope.stage, &feed_operator, remote);
@@ -90,7 +90,7 @@ static void subscribe(weir_remote *remote, uint32_t demand)
 
 void weir_feed_pull(weir_exchange *exchange, uint32_t count)
 {
-    weir_remote *remote = weir_remote_of(&exchange->stream);
+    weir_outgoing *remote = weir_outgoing_of(&exchange->stream);
 
     if (remote->feed)
         weir_stage_request(&remote->feed->stage, count);
@@ -100,7 +100,7 @@ void weir_feed_pull(weir_exchange *exchange, uint32_t count)
 
 void weir_feed_stop(weir_rsocket_stream *stream)
 {
-    weir_remote *remote = weir_remote_of(stream);
+    weir_outgoing *remote = weir_outgoing_of(stream);
 
     weir_outbound_leave(&remote->exchange);
     if (remote->feed)
@@ -109,11 +109,11 @@ void weir_feed_stop(weir_rsocket_stream *stream)
 
 /* ---- Outliving the replies ---- */
 
-static void tie(weir_remote *remote, weir_stage *stage);
+static void tie(weir_outgoing *remote, weir_stage *stage);
 
 static void tether_stop(weir_stage *stage)
 {
-    weir_remote *remote = remote_of(stage);
+    weir_outgoing *remote = remote_of(stage);
 
     if (remote->tether) {
         remote->tether = NULL;
@@ -121,7 +121,7 @@ static void tether_stop(weir_stage *stage)
     }
 }
 
-static void tie(weir_remote *remote, weir_stage *stage)
+static void tie(weir_outgoing *remote, weir_stage *stage)
 {
     static const weir_operator tether_operator = {
         .name = "tether",
@@ -137,7 +137,7 @@ static void tie(weir_remote *remote, weir_stage *stage)
         weir_feed_stop(&remote->exchange.stream);
 }
 
-void weir_feed_outlive(weir_remote *remote, weir_value reply)
+void weir_feed_outlive(weir_outgoing *remote, weir_value reply)
 {
     weir_stage *stage = &remote->scope.stage;
 

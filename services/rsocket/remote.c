@@ -7,19 +7,19 @@
 
 #include <utlist.h>
 
-static weir_requester *requester_of(const weir_remote *remote)
+static weir_requester *requester_of(const weir_outgoing *remote)
 {
     return (weir_requester *)remote->exchange.session;
 }
 
-static bool streams_replies(const weir_remote *remote)
+static bool streams_replies(const weir_outgoing *remote)
 {
     return weir_shape_streams_replies(remote->call.method->shape);
 }
 
 /* ---- Before the request is written ---- */
 
-static inline void stop_waiting(weir_remote *remote)
+static inline void stop_waiting(weir_outgoing *remote)
 {
     if (!remote->list)
         return;
@@ -32,7 +32,7 @@ static inline void stop_waiting(weir_remote *remote)
     weir_session_wrote(&requester->session, 0); /* it may have been all that a close waited for */
 }
 
-static void wait_in(weir_remote *remote, weir_remote **list)
+static void wait_in(weir_outgoing *remote, weir_outgoing **list)
 {
     weir_requester *requester = requester_of(remote);
 
@@ -43,20 +43,20 @@ static void wait_in(weir_remote *remote, weir_remote **list)
     requester->session.wants_room = requester->waiting_for_room != NULL;
 }
 
-void weir_remote_write(weir_remote *remote, weir_value item)
+void weir_outgoing_write(weir_outgoing *remote, weir_value item)
 {
     stop_waiting(remote);
 
     weir_error *error = weir_request_frame_write(remote, item);
     if (error) {
-        weir_remote_fail(remote, error);
+        weir_outgoing_fail(remote, error);
     } else if (remote->call.method->shape == WEIR_FIRE_AND_FORGET) {
         remote->exchange.session->has_fired = true;
         weir_stage_complete(&remote->scope.stage);
     }
 }
 
-void weir_remote_proceed(weir_remote *remote)
+void weir_outgoing_proceed(weir_outgoing *remote)
 {
     weir_requester *requester = requester_of(remote);
     const weir_rsocket *connection = &requester->session.connection;
@@ -67,9 +67,9 @@ void weir_remote_proceed(weir_remote *remote)
     } else if (!is_next || weir_rsocket_is_full(connection)) {
         wait_in(remote, &requester->waiting_for_room);
     } else if (!remote->call.requests) {
-        weir_remote_write(remote, remote->call.request);
+        weir_outgoing_write(remote, remote->call.request);
     } else if (connection->peer_is_weir) {
-        weir_remote_write(remote, weir_none());
+        weir_outgoing_write(remote, weir_none());
     } else { /* other servers cannot open a channel without an item */
         wait_in(remote, &requester->waiting_for_user);
         weir_feed_pull(&remote->exchange, 1);
@@ -78,7 +78,7 @@ void weir_remote_proceed(weir_remote *remote)
 
 /* ---- Endings ---- */
 
-void weir_remote_fail(weir_remote *remote, weir_error *error)
+void weir_outgoing_fail(weir_outgoing *remote, weir_error *error)
 {
     if (remote->call.requests)
         weir_outbound_end(&remote->exchange, error);
@@ -86,15 +86,15 @@ void weir_remote_fail(weir_remote *remote, weir_error *error)
     weir_stage_fail(&remote->scope.stage, error);
 }
 
-void weir_remote_on_error(weir_rsocket_stream *stream, uint32_t code, weir_bytes reason)
+void weir_outgoing_on_error(weir_rsocket_stream *stream, uint32_t code, weir_bytes reason)
 {
-    weir_remote *remote = weir_remote_of(stream);
+    weir_outgoing *remote = weir_outgoing_of(stream);
 
-    weir_remote_fail(
+    weir_outgoing_fail(
         remote, weir_status_parse(code, reason, remote->call.method->name, !remote->is_under_way));
 }
 
-static void finish(weir_remote *remote, weir_value reply)
+static void finish(weir_outgoing *remote, weir_value reply)
 {
     if (remote->exchange.stream.sending)
         weir_feed_outlive(remote, reply);
@@ -104,36 +104,36 @@ static void finish(weir_remote *remote, weir_value reply)
         weir_stage_resolve(&remote->scope.stage, reply);
 }
 
-static weir_error *bad_reply(const weir_remote *remote, const char *why)
+static weir_error *bad_reply(const weir_outgoing *remote, const char *why)
 {
     return weir_error_from(
         &(weir_error){.code = WEIR_INTERNAL, .message = why, .origin = remote->call.method->name});
 }
 
-void weir_remote_on_complete(weir_rsocket_stream *stream)
+void weir_outgoing_on_complete(weir_rsocket_stream *stream)
 {
-    weir_remote *remote = weir_remote_of(stream);
+    weir_outgoing *remote = weir_outgoing_of(stream);
 
     if (remote->scope.stage.ended)
         return;
     if (streams_replies(remote))
         finish(remote, weir_none());
     else
-        weir_remote_fail(remote, bad_reply(remote, "the server ended the call without a reply"));
+        weir_outgoing_fail(remote, bad_reply(remote, "the server ended the call without a reply"));
 }
 
 /* ---- Replies ---- */
 
-static void fail_to_decode(weir_remote *remote, weir_error *cause)
+static void fail_to_decode(weir_outgoing *remote, weir_error *cause)
 {
     cause = weir_error_wrap(cause, "cannot decode the reply");
-    weir_remote_fail(remote, bad_reply(remote, cause->message));
+    weir_outgoing_fail(remote, bad_reply(remote, cause->message));
     weir_error_unref(cause);
 }
 
-void weir_remote_on_item(weir_rsocket_stream *stream, weir_bytes data)
+void weir_outgoing_on_item(weir_rsocket_stream *stream, weir_bytes data)
 {
-    weir_remote *remote = weir_remote_of(stream);
+    weir_outgoing *remote = weir_outgoing_of(stream);
     weir_requester *requester = requester_of(remote);
     weir_stage *stage = &remote->scope.stage;
     bool is_last = !stream->receiving;
@@ -149,7 +149,7 @@ void weir_remote_on_item(weir_rsocket_stream *stream, weir_bytes data)
     } else {
         weir_inbound_deliver(&remote->exchange, stage, reply, data.size);
         if (is_last)
-            weir_remote_on_complete(stream);
+            weir_outgoing_on_complete(stream);
     }
     weir_loop_settle(requester->session.scope.loop);
 }
@@ -158,19 +158,19 @@ void weir_remote_on_item(weir_rsocket_stream *stream, weir_bytes data)
 
 static void remote_request(weir_stage *stage, int64_t count)
 {
-    weir_remote *remote = (weir_remote *)stage;
+    weir_outgoing *remote = (weir_outgoing *)stage;
 
     if (!streams_replies(remote))
         return;
     if (!remote->list)
         weir_inbound_top_up(&remote->exchange, stage);
     else if (!remote->feed && remote->list == &requester_of(remote)->waiting_for_user)
-        weir_remote_proceed(remote);
+        weir_outgoing_proceed(remote);
 }
 
 static void remote_stop(weir_stage *stage)
 {
-    weir_remote *remote = (weir_remote *)stage;
+    weir_outgoing *remote = (weir_outgoing *)stage;
 
     stop_waiting(remote);
     if (stage->ended != WEIR_STAGE_COMPLETED || !remote->exchange.stream.sending)
@@ -179,7 +179,7 @@ static void remote_stop(weir_stage *stage)
 
 static const weir_operator remote_operator = {
     .name = "remote",
-    .size = sizeof(weir_remote),
+    .size = sizeof(weir_outgoing),
     .request = remote_request,
     .stop = remote_stop,
 };
@@ -188,14 +188,14 @@ void weir_requester_call(weir_requester *requester, weir_stage *stage, const wei
                          int64_t demand)
 {
     assert(requester->session.connection.state == WEIR_RSOCKET_OPEN && !requester->retiring);
-    weir_remote *remote = weir_stage_open_scope(stage, &remote_operator);
+    weir_outgoing *remote = weir_stage_open_scope(stage, &remote_operator);
 
     if (remote->scope.stage.ended)
         return;
     remote->scope.stage.demand = demand;
     remote->exchange.session = &requester->session;
     remote->call = *call;
-    weir_remote_proceed(remote);
+    weir_outgoing_proceed(remote);
 }
 
 uint64_t weir_requester_credit(const weir_stage *input)
@@ -203,6 +203,6 @@ uint64_t weir_requester_credit(const weir_stage *input)
     if (!input || input->kind != &remote_operator)
         return 0;
 
-    const weir_rsocket_stream *stream = &((const weir_remote *)input)->exchange.stream;
+    const weir_rsocket_stream *stream = &((const weir_outgoing *)input)->exchange.stream;
     return stream->receiving ? stream->receive_credit : 0;
 }

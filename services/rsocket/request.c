@@ -4,7 +4,7 @@
 #include "core/trace.h"
 
 /* A deadline that has just passed is still a deadline. */
-static weir_time time_left(const weir_remote *remote)
+static weir_time time_left(const weir_outgoing *remote)
 {
     if (remote->call.deadline == WEIR_FOREVER)
         return 0;
@@ -19,7 +19,7 @@ static weir_error *name_too_long(const char *what, const char *name)
                           WEIR_METADATA_MAX_NAME);
 }
 
-static weir_error *write_metadata(weir_buffer *out, const weir_remote *remote, bool no_item)
+static weir_error *write_metadata(weir_buffer *out, const weir_outgoing *remote, bool no_item)
 {
     const weir_context *context = remote->scope.context;
     char traceparent[WEIR_TRACEPARENT_SIZE];
@@ -45,7 +45,7 @@ static weir_error *write_metadata(weir_buffer *out, const weir_remote *remote, b
     return NULL;
 }
 
-static weir_error *write_item(weir_buffer *out, const weir_remote *remote, weir_value item)
+static weir_error *write_item(weir_buffer *out, const weir_outgoing *remote, weir_value item)
 {
     if (remote->call.packed.data) {
         weir_buffer_append(out, remote->call.packed.data, remote->call.packed.size);
@@ -58,7 +58,7 @@ static weir_error *write_item(weir_buffer *out, const weir_remote *remote, weir_
                                        out);
 }
 
-weir_error *weir_request_frame_write(weir_remote *remote, weir_value item)
+weir_error *weir_request_frame_write(weir_outgoing *remote, weir_value item)
 {
     weir_exchange *exchange = &remote->exchange;
     weir_rsocket *connection = &exchange->session->connection;

@@ -12,13 +12,13 @@ static weir_requester *requester_of(weir_rsocket *connection)
 static void fail_unwritten(weir_requester *requester, const char *why)
 {
     while (requester->unwritten > 0) {
-        weir_remote *remote =
+        weir_outgoing *remote =
             requester->waiting_for_room ? requester->waiting_for_room : requester->waiting_for_user;
 
-        weir_remote_fail(remote,
-                         weir_error_from(&(weir_error){.code = WEIR_UNAVAILABLE,
-                                                       .not_processed = !remote->is_under_way,
-                                                       .message = why}));
+        weir_outgoing_fail(remote,
+                           weir_error_from(&(weir_error){.code = WEIR_UNAVAILABLE,
+                                                         .not_processed = !remote->is_under_way,
+                                                         .message = why}));
     }
 }
 
@@ -61,7 +61,7 @@ static void use_room(weir_session *session)
     for (int calls = 0; calls < WEIR_BUDGET && requester->waiting_for_room &&
                         !weir_rsocket_is_full(&session->connection);
          calls++)
-        weir_remote_proceed(requester->waiting_for_room);
+        weir_outgoing_proceed(requester->waiting_for_room);
 }
 
 static void close_if_retired(weir_session *session)
@@ -88,11 +88,11 @@ static const weir_session_role requester_role = {
     .events = {.ready = on_ready,
                .draining = on_draining,
                .closed = on_closed,
-               .item = weir_remote_on_item,
-               .complete = weir_remote_on_complete,
+               .item = weir_outgoing_on_item,
+               .complete = weir_outgoing_on_complete,
                .credit = weir_outbound_wake,
                .cancel = weir_feed_stop,
-               .error = weir_remote_on_error},
+               .error = weir_outgoing_on_error},
     .pull = weir_feed_pull,
     .use_room = use_room,
     .review = review,

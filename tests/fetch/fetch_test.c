@@ -110,6 +110,20 @@ TEST(redirects_are_followed_up_to_a_limit)
     assert_contains(FETCH(url("/redirect")), "Maximum (10) redirects");
 }
 
+TEST(a_redirect_takes_no_secret_to_another_host)
+{
+    start_origin("");
+    const char *const *key = WEIR_FETCH_HEADERS("X-Key", "secret");
+    assert_contains(FETCH(url("/redirect/echo"), .headers = key), "secret");
+    assert_contains(FETCH(url("/elsewhere"), .headers = key), "redirected to another host");
+
+    const char *seen =
+        FETCH(url("/elsewhere"),
+              .headers = WEIR_FETCH_HEADERS("Accept", "a/b", "Authorization", "secret"));
+    assert_contains(seen, "a/b");
+    ck_assert_ptr_null(strstr(seen, "secret"));
+}
+
 TEST(a_body_that_is_cut_short_is_an_error)
 {
     start_origin("");

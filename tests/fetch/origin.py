@@ -42,6 +42,8 @@ class Origin(BaseHTTPRequestHandler):
             self.answer(int(argument), "as asked")
         elif name == "redirect":
             self.head(302, 0, "/" + (argument or "redirect"))
+        elif name == "elsewhere":
+            self.head(302, 0, f"http://localhost:{server.server_port}/")
         elif name == "cut":
             self.head(200, 100)
             self.wfile.write(b"half")

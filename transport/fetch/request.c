@@ -118,11 +118,9 @@ static void set_method_and_body(CURL *easy, const weir_fetch_recipe *recipe)
         curl_easy_setopt(easy, CURLOPT_POSTFIELDS,
                          recipe->content.size ? (char *)recipe->content.data : "");
     } else {
-        bool is_secure = strncasecmp(recipe->url, "https:", strlen("https:")) == 0;
         curl_easy_setopt(easy, CURLOPT_NOBODY, (long)is_head);
         curl_easy_setopt(easy, CURLOPT_FOLLOWLOCATION, 1L);
         curl_easy_setopt(easy, CURLOPT_MAXREDIRS, (long)MOST_REDIRECTS);
-        curl_easy_setopt(easy, CURLOPT_REDIR_PROTOCOLS_STR, is_secure ? "https" : "http,https");
         return;
     }
     curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, recipe->method);
@@ -152,6 +150,41 @@ CURL *weir_fetch_prepare(const weir_fetch_recipe *recipe, const weir_context *co
     return easy;
 }
 
+/* ---- Redirects ---- */
+
+/* Where the host starts, after any scheme and password. */
+static const char *host_in(const char *url)
+{
+    const char *scheme_end = strstr(url, "://");
+    const char *host = scheme_end ? scheme_end + 3 : url;
+    const char *at = memrchr(host, '@', strcspn(host, "/?#"));
+    return at ? at + 1 : host;
+}
+
+/* libcurl itself keeps the last two from other hosts. */
+static bool may_be_secret(const char *header)
+{
+    static const char *const harmless[] = {"Accept",
+                                           "User-Agent:", "Range:", "Authorization:", "Cookie:"};
+    for (size_t i = 0; i < WEIR_COUNT(harmless); i++)
+        if (strncasecmp(header, harmless[i], strlen(harmless[i])) == 0)
+            return false;
+    return true;
+}
+
+bool weir_fetch_would_leak_to(const weir_fetch_recipe *recipe, const char *url)
+{
+    const char *first = host_in(recipe->url), *next = host_in(url);
+    size_t length = strcspn(first, "/?#");
+    if (length == strcspn(next, "/?#") && strncasecmp(first, next, length) == 0)
+        return false;
+
+    for (const struct curl_slist *header = recipe->headers; header; header = header->next)
+        if (may_be_secret(header->data))
+            return true;
+    return false;
+}
+
 /* ---- Failures ---- */
 
 bool weir_fetch_is_idempotent(const weir_fetch_recipe *recipe)
@@ -166,11 +199,7 @@ bool weir_fetch_is_idempotent(const weir_fetch_recipe *recipe)
 
 weir_error *weir_fetch_error(const weir_fetch_recipe *recipe, weir_code code, const char *cause)
 {
-    const char *scheme_end = strstr(recipe->url, "://");
-    const char *host = scheme_end ? scheme_end + 3 : recipe->url;
-    const char *at = memrchr(host, '@', strcspn(host, "/?#"));
-
-    host = at ? at + 1 : host;
+    const char *host = host_in(recipe->url);
     return weir_error_new(code, "%s %.*s: %s", recipe->method, (int)strcspn(host, "?#"), host,
                           cause);
 }

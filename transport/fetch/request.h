@@ -22,6 +22,9 @@ void weir_fetch_release(weir_flux *flux);
 CURL *weir_fetch_prepare(const weir_fetch_recipe *recipe, const weir_context *context,
                          struct curl_slist **headers);
 
+/* Whether `url` is on another host, and the request has a header that may be a secret. */
+bool weir_fetch_would_leak_to(const weir_fetch_recipe *recipe, const char *url);
+
 /* An error that names the URL, less its password and query. */
 weir_error *weir_fetch_error(const weir_fetch_recipe *recipe, weir_code code, const char *cause);
 weir_code weir_code_of_curl(CURLcode result);

@@ -17,9 +17,10 @@ struct transfer {
     struct curl_slist *headers;
     weir_timer idle;
     weir_buffer download, upload;
-    size_t uploaded; /* of `upload` */
-    int paused;      /* CURLPAUSE_RECV and CURLPAUSE_SEND */
-    bool was_sent, has_head, has_told_head;
+    size_t uploaded;     /* of `upload` */
+    int paused;          /* CURLPAUSE_RECV and CURLPAUSE_SEND */
+    const char *refusal; /* why a redirect is not followed */
+    bool was_sent, was_secure, has_head, has_told_head;
     bool awaits_item, has_all_items;
     char cause[CURL_ERROR_SIZE];
 };
@@ -50,14 +51,23 @@ const char *weir_fetched_header(const weir_fetched *response, const char *name)
 
 /* ---- libcurl's callbacks ---- */
 
-/* libcurl sends any request again if a reused connection closes without a reply. */
+/* libcurl sends any request again if a reused connection closes without a reply, and takes the
+ * caller's headers wherever a redirect leads. */
 static int before_sending(void *context, char *peer, char *own, int peer_port, int own_port)
 {
     struct transfer *self = context;
+    char *url;
+    curl_easy_getinfo(self->base.easy, CURLINFO_EFFECTIVE_URL, &url);
+    bool is_secure = strncasecmp(url, "https:", strlen("https:")) == 0;
 
-    if (self->was_sent && !weir_fetch_is_idempotent(recipe_of(self)))
+    if (self->was_secure && !is_secure)
+        self->refusal = "it was redirected from https to http";
+    else if (self->was_sent && weir_fetch_would_leak_to(recipe_of(self), url))
+        self->refusal = "it was redirected to another host, which its headers are not meant for";
+    if (self->refusal || (self->was_sent && !weir_fetch_is_idempotent(recipe_of(self))))
         return CURL_PREREQFUNC_ABORT;
     self->was_sent = true;
+    self->was_secure = is_secure;
     return CURL_PREREQFUNC_OK;
 }
 
@@ -154,6 +164,8 @@ static void finish(struct transfer *self)
     CURLcode result = self->base.result;
     if (result == CURLE_OK)
         weir_stage_complete(&self->base.stage);
+    else if (self->refusal)
+        fail(self, WEIR_FAILED_PRECONDITION, self->refusal);
     else if (result == CURLE_ABORTED_BY_CALLBACK || result == CURLE_SEND_FAIL_REWIND)
         fail(self, WEIR_UNAVAILABLE,
              "the connection closed without a reply, and the request may have been processed");
