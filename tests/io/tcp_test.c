@@ -3,6 +3,8 @@
 #include <weir/codecs.h>
 #include <weir/net.h>
 
+#include <stdlib.h>
+
 static weir_scope *serving;
 static int connections_open;
 
@@ -115,6 +117,35 @@ TEST(an_idle_connection_ends_when_its_peer_resets_it)
 
     ck_assert_str_eq(outcome_of(weir_tcp_connect(url, failing)), "error(aborted) no");
     wait_until(connections_open == 0);
+}
+
+static void count_bytes(void *total, weir_value piece)
+{
+    *(size_t *)total += weir_as_bytes(piece).size;
+}
+
+/* A raw peer, since Weir's own server stops reading when its output ends. */
+TEST(an_upload_goes_on_after_the_peer_has_finished_sending)
+{
+    use_real_clock();
+    process *peer =
+        start("python3 -c \"import socket; s = socket.create_server(('127.0.0.1', 0)); "
+              "print(s.getsockname()[1], 'is the port', flush=True); c = s.accept()[0]; "
+              "c.sendall(b'ok'); c.shutdown(socket.SHUT_WR); "
+              "print(len(c.makefile().read()), 'bytes')\"");
+    await_output(peer, "is the port");
+    const char *url = text("tcp://127.0.0.1:%ld", strtol(output_of(peer), NULL, 10));
+    weir_flux *pieces = weir_flux_repeat(weir_flux_just(weir_string("12345")), 19);
+
+    size_t received = 0;
+    weir_flux *input = weir_tcp_connect(url, weir_flux_delay_elements(pieces, WEIR_MS(2)));
+    weir_probe *probe = probe_all(weir_flux_do_on_next(input, count_bytes, &received));
+    await_output(peer, "bytes");
+    assert_contains(output_of(peer), "100 bytes");
+    ck_assert(weir_probe_await(probe, SIZE_MAX));
+    ck_assert_ptr_null(weir_probe_error(probe));
+    ck_assert_uint_eq(received, 2);
+    weir_probe_free(probe);
 }
 
 TEST(a_reply_survives_a_request_that_was_never_read)

@@ -19,6 +19,10 @@ enum {
  * that has finished discards input until the peer closes, or has taken nothing for this long. */
 #define LINGER WEIR_SECONDS(5)
 
+/* A peer that has finished sending may still be reading, and only a write can tell. So a client
+ * goes on with its output until that has been silent for this long. */
+#define OUTPUT_SILENCE WEIR_MS(500)
+
 static weir_stage *stage_of(weir_conduit *self)
 {
     return &self->scope.stage;
@@ -138,7 +142,12 @@ static void ask_for_output(weir_conduit *self)
 
 static bool is_finished(const weir_conduit *self)
 {
-    return self->input_ended && !has_output(self) && (self->output_closed || self->ends_with_input);
+    return self->input_ended && self->output_closed;
+}
+
+static void end_silent_output(weir_timer *timer)
+{
+    weir_stage_complete(stage_of(WEIR_CONTAINER(timer, weir_conduit, linger)));
 }
 
 /* A server that is neither reading nor writing must still notice that its peer has gone. libuv
@@ -180,6 +189,9 @@ static void conduit_pump(weir_stage *stage)
         weir_stage_complete(stage);
         return;
     }
+    if (self->ends_with_input && self->input_ended)
+        weir_timer_start(self->scope.loop, &self->linger,
+                         has_output(self) ? WEIR_FOREVER : OUTPUT_SILENCE, end_silent_output);
     ask_for_output(self);
     weir_descriptor_want(&self->socket, awaited_events(self));
 }

@@ -15,8 +15,8 @@ WEIR_BEGIN
  * completes, the peer reads the end of the stream; when it fails, the connection is reset. */
 
 /* For each subscription, connects, sends `output`, and gives the input. It completes when the peer
- * has finished sending, and cancels `output` if that is still going. Each address of the host gets
- * 5 seconds; a connection that is refused or lost is WEIR_UNAVAILABLE. Any thread. */
+ * has finished sending, and `output` has completed or been silent for 0.5 s. Each address of the
+ * host gets 5 seconds; a connection that is refused or lost is WEIR_UNAVAILABLE. Any thread. */
 weir_flux *weir_tcp_connect(const char *url, weir_flux *output);
 
 /* Returns the output of one connection, which closes after it. It consumes `input`, which allows
