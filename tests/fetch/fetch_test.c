@@ -165,6 +165,16 @@ TEST(requests_are_limited_and_a_cancel_closes_the_connection)
     assert_contains(FETCH(url("/")), "GET /");
 }
 
+TEST(hundreds_of_requests_run_at_once)
+{
+    start_origin("");
+    weir_flux *requests[300];
+    for (size_t i = 0; i < WEIR_COUNT(requests); i++)
+        requests[i] = weir_http_get(client, url("/status/200"));
+    const char *all = outcome_of(weir_flux_merge_all(requests, WEIR_COUNT(requests)));
+    ck_assert_uint_eq(strlen(all), WEIR_COUNT(requests) * strlen("as asked"));
+}
+
 /* HTTP_MEGABYTES sets the size of the large bodies. */
 static int64_t blocks(void)
 {

@@ -1,13 +1,17 @@
 #include "fetch/engine.h"
 
 #include <stdlib.h>
+#include <utlist.h>
 
+/* libcurl walks all of a multi handle's connections for each request, so a busy client has several.
+ */
 enum {
-    IDLE_CONNECTIONS = 1024
+    TRANSFERS_PER_ENGINE = 128
 };
 
 struct weir_engine {
     weir_scope scope; /* a member of the loop's; each transfer and each watched socket holds it */
+    weir_engine *next;
     weir_http_client *client;
     CURLM *multi;
     weir_timer timer;
@@ -111,7 +115,7 @@ static void engine_destroy(weir_stage *stage)
     curl_multi_setopt(self->multi, CURLMOPT_SOCKETFUNCTION, NULL);
     curl_multi_cleanup(self->multi);
     weir_timer_stop(self->scope.loop, &self->timer);
-    self->client->engine = NULL;
+    LL_DELETE(self->client->engines, self);
     weir_http_client_unref(self->client);
 }
 
@@ -132,20 +136,30 @@ static weir_engine *open_engine(weir_http_client *client)
     curl_multi_setopt(self->multi, CURLMOPT_SOCKETDATA, self);
     curl_multi_setopt(self->multi, CURLMOPT_TIMERFUNCTION, set_timer);
     curl_multi_setopt(self->multi, CURLMOPT_TIMERDATA, self);
-    curl_multi_setopt(self->multi, CURLMOPT_MAXCONNECTS, (long)IDLE_CONNECTIONS);
+    curl_multi_setopt(self->multi, CURLMOPT_MAXCONNECTS, (long)TRANSFERS_PER_ENGINE);
+    LL_APPEND(client->engines, self);
     return self;
+}
+
+static weir_engine *engine_with_room(weir_http_client *client)
+{
+    weir_engine *engine = client->engines;
+    while (engine && engine->transfers == TRANSFERS_PER_ENGINE)
+        engine = engine->next;
+    return engine ? engine : open_engine(client);
 }
 
 weir_error *weir_engine_add(weir_http_client *client, weir_transfer *transfer)
 {
     if (client->is_closed)
         return weir_error_new(WEIR_UNAVAILABLE, "the HTTP client is closed");
-    weir_engine *self = client->engine ? client->engine : (client->engine = open_engine(client));
-    if (self->transfers == client->options.most_requests)
+    if (client->transfers == client->options.most_requests)
         return weir_error_new(WEIR_RESOURCE_EXHAUSTED,
                               "the HTTP client has %zu requests in progress, which is its limit",
-                              self->transfers);
+                              client->transfers);
 
+    weir_engine *self = engine_with_room(client);
+    client->transfers++;
     self->transfers++;
     transfer->engine = self;
     weir_stage_hold(&self->scope.stage);
@@ -160,6 +174,7 @@ void weir_engine_remove(weir_transfer *transfer)
     if (!self)
         return;
     transfer->engine = NULL;
+    self->client->transfers--;
     self->transfers--;
     curl_multi_remove_handle(self->multi, transfer->easy);
     weir_stage_release(&self->scope.stage);
@@ -179,8 +194,8 @@ static void close_and_unref(void *context)
 {
     weir_http_client *client = context;
     client->is_closed = true;
-    if (client->engine)
-        weir_stage_cancel(&client->engine->scope.stage);
+    for (weir_engine *engine = client->engines; engine; engine = engine->next)
+        weir_stage_cancel(&engine->scope.stage);
     weir_http_client_unref(client);
 }
 

@@ -16,7 +16,8 @@ struct weir_http_client {
     weir_http_client_options options; /* with the defaults filled in */
 
     /* For the loop's thread. */
-    weir_engine *engine; /* from the first request */
+    weir_engine *engines; /* opened as requests need them */
+    size_t transfers;
     bool is_closed;
 };
 
