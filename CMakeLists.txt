@@ -8,6 +8,7 @@ if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
     endif()
     set(CMAKE_C_FLAGS_RELEASE "-O2 -g") # assertions stay on
     set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+    set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON) # for dependencies outside the system's folders
 else()
     set(top_level OFF)
 endif()

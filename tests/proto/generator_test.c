@@ -88,7 +88,8 @@ TEST(an_editions_file_gets_the_cause_and_the_way_round)
     write_project();
     write_proto("shop/cart.proto", "import \"item.proto\";");
     write_file(scratch("my protos/item.proto"), "// New.\nedition = \"2023\";\nmessage Item {}\n");
-    char *complaint = run(0, CONFIGURE " 2>&1 | tr -s ' \\n' ' '");
+    /* An old protoc stops the configuration, and a new one the build. */
+    char *complaint = run(0, "(" CONFIGURE " && " BUILD ") 2>&1 | tr -s ' \\n' ' '");
     assert_contains(complaint, "item.proto uses protobuf editions");
     assert_contains(complaint, "syntax = \"proto3\";");
 }
