@@ -81,12 +81,12 @@ static void open_standard_descriptors(void)
 
 int main(int argc, char **argv)
 {
-    weir_cli_export_prefix();
     if (strcmp(argv[0], WEIR_KEEPER_NAME) == 0)
         weir_keeper_run();
     if (strcmp(argv[0], WEIR_SWEEPER_NAME) == 0 && argc > 1)
         weir_sweeper_run(argv + 1);
 
     open_standard_descriptors();
+    weir_cli_export_prefix();
     return run(argv + 1);
 }
