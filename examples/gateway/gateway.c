@@ -9,7 +9,7 @@
 
 #include <weir/http_client.h>
 
-static const char *const markets[] = {"north", "east", "west"}; /* each configured with a URL */
+static char *const markets[] = {"north", "east", "west"}; /* each configured with a URL */
 
 struct gateway {
     weir_http_client *http;
@@ -21,7 +21,7 @@ struct inquiry {
     const char *symbol;
 };
 
-static weir_mono *fetch_quote(struct inquiry inquiry, const char *market, weir_scope *scope)
+static weir_mono *fetch_quote(struct inquiry inquiry, char *market, weir_scope *scope)
 {
     const char *url = weir_scope_format(scope, "%s/quotes/%s", weir_config(market, ""),
                                         weir_url_escape(scope, inquiry.symbol));
@@ -37,8 +37,8 @@ static weir_mono *quote(void *state, weir_http_exchange *exchange)
 static weir_flux *quote_or_missing(void *context, weir_value index, weir_scope *scope)
 {
     const struct inquiry *inquiry = context;
-    const char *market = markets[weir_as_int(index)];
-    Gateway__Quote missing = GATEWAY_QUOTE(.market = (char *)market, .missing = true);
+    char *market = markets[weir_as_int(index)];
+    Gateway__Quote missing = GATEWAY_QUOTE(.market = market, .missing = true);
 
     weir_mono *in_time = weir_mono_timeout(fetch_quote(*inquiry, market, scope),
                                            WEIR_MS(inquiry->gateway->patience_ms));

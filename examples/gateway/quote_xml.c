@@ -66,11 +66,11 @@ static void free_parser(void *context)
     weir_buffer_free(&self->text);
 }
 
-weir_mono *parse_quote(weir_flux *xml, const char *market, weir_scope *scope)
+weir_mono *parse_quote(weir_flux *xml, char *market, weir_scope *scope)
 {
     struct parser *self = weir_scope_alloc(scope, sizeof *self);
-    *self = (struct parser){XML_ParserCreate(NULL), scope,
-                            .quote = GATEWAY_QUOTE(.market = (char *)market)};
+    *self =
+        (struct parser){XML_ParserCreate(NULL), scope, .quote = GATEWAY_QUOTE(.market = market)};
     XML_SetUserData(self->xml, self);
     XML_SetElementHandler(self->xml, on_start, on_end);
     XML_SetCharacterDataHandler(self->xml, on_text);
