@@ -36,11 +36,6 @@ static weir_mono *send_parcel(void *state, weir_call *call, const Shop__Parcel *
     return weir_mono_just(weir_message(&SHOP_SHIPMENT(.tracking_id = "T1")));
 }
 
-static char *url_of(const char *name)
-{
-    return text("ipc://%s", scratch(name));
-}
-
 static process *open_shop(const char *shipping_url)
 {
     const weir_service service = {
@@ -49,14 +44,14 @@ static process *open_shop(const char *shipping_url)
     };
     use_real_clock();
     shop.host = weir_host_start(loop, &service, (weir_host_events){0});
-    assert_ok(weir_host_listen(shop.host, url_of("test"), NULL));
+    assert_ok(weir_host_listen(shop.host, scratch_url("test"), NULL));
 
-    start(SHOP "carts --listen %s", url_of("carts"));
-    start(SHOP "catalog --listen %s", url_of("catalog"));
+    start(SHOP "carts --listen %s", scratch_url("carts"));
+    start(SHOP "catalog --listen %s", scratch_url("catalog"));
     return start("WEIR_ADDRESS_CARTS=%s WEIR_ADDRESS_CATALOG=%s WEIR_ADDRESS_PAYMENTS=%s "
                  "WEIR_ADDRESS_SHIPPING=%s " SHOP "checkout --listen %s",
-                 url_of("carts"), url_of("catalog"), url_of("test"),
-                 shipping_url ? shipping_url : url_of("test"), url_of("checkout"));
+                 scratch_url("carts"), scratch_url("catalog"), scratch_url("test"),
+                 shipping_url ? shipping_url : scratch_url("test"), scratch_url("checkout"));
 }
 
 static void hold_the_charge(void)
@@ -75,7 +70,7 @@ TEST(an_order_is_priced_charged_and_shipped)
 {
     process *checkout = open_shop(NULL);
 
-    ck_assert_str_eq(run(0, SHOP "buy %s 42", url_of("checkout")),
+    ck_assert_str_eq(run(0, SHOP "buy %s 42", scratch_url("checkout")),
                      "paid 4250 cents; tracking id T1\n");
     ck_assert_int_eq(shop.cents, 3 * 450 + 2900);
     ck_assert_uint_eq(shop.parcels, 1);
@@ -85,7 +80,7 @@ TEST(an_order_is_priced_charged_and_shipped)
 TEST(an_empty_cart_is_not_charged)
 {
     open_shop(NULL);
-    assert_contains(run(1, SHOP "buy %s 7", url_of("checkout")), "the cart is empty");
+    assert_contains(run(1, SHOP "buy %s 7", scratch_url("checkout")), "the cart is empty");
     ck_assert_uint_eq(shop.charges, 0);
 }
 
@@ -93,11 +88,12 @@ TEST(a_caller_that_leaves_after_the_charge_still_gets_its_order_shipped)
 {
     hold_the_charge();
     process *checkout = open_shop(NULL);
-    process *caller = start(SHOP "buy %s 42", url_of("checkout"));
+    process *caller = start(SHOP "buy %s 42", scratch_url("checkout"));
 
     wait_until(shop.charges == 1);
     stop(caller, SIGKILL);
-    run(1, SHOP "buy %s 7", url_of("checkout")); /* by its answer, checkout has seen the loss */
+    run(1, SHOP "buy %s 7",
+        scratch_url("checkout")); /* by its answer, checkout has seen the loss */
     ck_assert_uint_eq(shop.parcels, 0);
 
     release_the_charge();
@@ -110,7 +106,7 @@ TEST(a_drain_waits_for_an_order_whose_caller_has_left)
 {
     hold_the_charge();
     process *checkout = open_shop(NULL);
-    process *caller = start(SHOP "buy %s 42", url_of("checkout"));
+    process *caller = start(SHOP "buy %s 42", scratch_url("checkout"));
 
     wait_until(shop.charges == 1);
     stop(caller, SIGKILL);
@@ -126,7 +122,7 @@ TEST(a_drain_waits_for_an_order_whose_caller_has_left)
 TEST(a_later_step_that_is_not_processed_does_not_make_the_caller_charge_again)
 {
     open_shop("nowhere://");
-    shop_checkout *checkout = shop_checkout_connect(weir_loop_scope(loop), url_of("checkout"));
+    shop_checkout *checkout = shop_checkout_connect(weir_loop_scope(loop), scratch_url("checkout"));
     weir_mono *order = shop_checkout_place(checkout, &SHOP_PLACE_ORDER(.user_id = "42"));
     weir_probe *probe = weir_probe_subscribe_in(weir_loop_scope(loop), weir_mono_as_flux(order), 1);
 
@@ -143,7 +139,7 @@ TEST(a_refusal_from_shipping_does_not_make_the_caller_charge_again)
         &(weir_error){.code = WEIR_UNAVAILABLE, .not_processed = true, .message = "no vans"});
     open_shop(NULL);
 
-    assert_contains(run(1, SHOP "buy %s 42", url_of("checkout")), "no vans");
+    assert_contains(run(1, SHOP "buy %s 42", scratch_url("checkout")), "no vans");
     ck_assert_uint_eq(shop.charges, 1);
     ck_assert_uint_eq(shop.parcels, 1);
     weir_error_unref(shop.refusal);
@@ -152,10 +148,10 @@ TEST(a_refusal_from_shipping_does_not_make_the_caller_charge_again)
 TEST(the_whole_shop_runs_under_the_supervisor)
 {
     run(0, "sed -e 's|tcp://127.0.0.1:7400|%s|; s|\\./|" SHOP "|' " SHOP "weir.yaml >weir.yaml",
-        url_of("checkout"));
+        scratch_url("checkout"));
     process *up = start(BIN_DIR "/weir up");
 
-    ck_assert_str_eq(run(0, SHOP "buy %s 42", url_of("checkout")),
+    ck_assert_str_eq(run(0, SHOP "buy %s 42", scratch_url("checkout")),
                      "paid 4250 cents; tracking id T-R1\n");
     await_output(up, "shipping 2 items to 1 Mill Lane");
     ck_assert_int_eq(stop(up, SIGTERM), 0);

@@ -13,28 +13,16 @@ static process *stages[3];
 static demo_sensor *sensor;
 static demo_classify *classify;
 
-static char *url_of(const char *name)
-{
-    return text("ipc://%s", scratch(name));
-}
-
-static char *tcp_url_of(process *service)
-{
-    await_output(service, "tcp://127.0.0.1:");
-    const char *url = strstr(output_of(service), "tcp://127.0.0.1:");
-    return text("tcp://127.0.0.1:%ld", strtol(url + strlen("tcp://127.0.0.1:"), NULL, 10));
-}
-
 static void start_chain(void)
 {
     use_real_clock();
-    stages[0] = start(DEMO "sensor --listen %s", url_of("sensor"));
+    stages[0] = start(DEMO "sensor --listen %s", scratch_url("sensor"));
     stages[1] = start("WEIR_ADDRESS_SENSOR=%s " DEMO "calibrate --listen tcp://127.0.0.1:0",
-                      url_of("sensor"));
+                      scratch_url("sensor"));
     stages[2] = start("WEIR_ADDRESS_CALIBRATE=%s " DEMO "classify --listen %s",
-                      tcp_url_of(stages[1]), url_of("classify"));
-    sensor = demo_sensor_connect(NULL, url_of("sensor"));
-    classify = demo_classify_connect(weir_loop_scope(loop), url_of("classify"));
+                      await_url(stages[1], "tcp"), scratch_url("classify"));
+    sensor = demo_sensor_connect(NULL, scratch_url("sensor"));
+    classify = demo_classify_connect(weir_loop_scope(loop), scratch_url("classify"));
 }
 
 static void stop_chain(void)
@@ -96,7 +84,7 @@ TEST(a_consumer_that_cancels_stops_the_source)
 static process *start_greedy_consumer(void)
 {
     process *consumer = start("sh -c 'exec %s/weir call %s demo.Classify.Watch {} >/dev/null'",
-                              BIN_DIR, url_of("classify"));
+                              BIN_DIR, scratch_url("classify"));
     wait_until(tally().produced > 10000);
     return consumer;
 }
@@ -107,11 +95,6 @@ TEST(a_consumer_that_is_killed_stops_the_source)
     stop(start_greedy_consumer(), SIGKILL);
     wait_until(tally().watchers == 0);
     stop_chain();
-}
-
-static bool never(void *context)
-{
-    return false;
 }
 
 /* The source is done once its count stands still. STALL_SECONDS then holds the stall for longer. */
@@ -129,13 +112,13 @@ TEST(a_stalled_consumer_makes_no_process_grow)
     kill(consumer->pid, SIGSTOP);
     uint64_t produced = 0;
     for (unsigned still = 0; still < 20;) {
-        weir_loop_run_until(loop, never, NULL, WEIR_MS(10));
+        run_loop_for(WEIR_MS(10));
         uint64_t now = tally().produced;
         still = now == produced ? still + 1 : 0;
         produced = now;
     }
     const char *seconds = getenv("STALL_SECONDS");
-    weir_loop_run_until(loop, never, NULL, WEIR_SECONDS(seconds ? strtol(seconds, NULL, 10) : 0));
+    run_loop_for(WEIR_SECONDS(seconds ? strtol(seconds, NULL, 10) : 0));
 
 #ifndef WEIR_SANITIZED /* sanitizers keep freed memory */
     for (size_t i = 0; i < WEIR_COUNT(stages); i++)

@@ -5,13 +5,6 @@
 
 #define GATEWAY EXAMPLES_DIR "/gateway/"
 
-static char *url_of(process *server)
-{
-    await_output(server, "http://127.0.0.1:");
-    const char *url = strstr(output_of(server), "http://127.0.0.1:");
-    return text("%.*s", (int)strcspn(url, " \n"), url);
-}
-
 static process *start_market(int delay_ms)
 {
     return start("WEIR_CONFIG_DELAY_MS=%d " GATEWAY "market --listen http://127.0.0.1:0", delay_ms);
@@ -19,7 +12,7 @@ static process *start_market(int delay_ms)
 
 static char *get(process *gateway, const char *path)
 {
-    return run(0, "curl -s -w ' %%{http_code}' '%s%s'", url_of(gateway), path);
+    return run(0, "curl -s -w ' %%{http_code}' '%s%s'", await_url(gateway, "http"), path);
 }
 
 TEST(it_answers_in_json_and_does_without_a_market_that_is_late_or_gone)
@@ -29,7 +22,7 @@ TEST(it_answers_in_json_and_does_without_a_market_that_is_late_or_gone)
     process *gateway =
         start("WEIR_CONFIG_NORTH=%s WEIR_CONFIG_EAST=%s WEIR_CONFIG_WEST=%s "
               "WEIR_CONFIG_PATIENCE_MS=1000 " GATEWAY "gateway --listen http://127.0.0.1:0",
-              url_of(north), url_of(east), url_of(west));
+              await_url(north, "http"), await_url(east, "http"), await_url(west, "http"));
 
     ck_assert_str_eq(get(gateway, "/quote/AB"),
                      "{\"market\":\"north\",\"symbol\":\"AB\",\"cents\":1310} 200");

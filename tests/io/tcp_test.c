@@ -86,11 +86,6 @@ TEST(bulk_data_comes_back_whole)
     wait_until(connections_open == 0);
 }
 
-static bool never(void *context)
-{
-    return false;
-}
-
 TEST(a_reader_that_stalls_stops_the_producer_and_one_that_leaves_cancels_it)
 {
     int64_t made = 0;
@@ -102,7 +97,7 @@ TEST(a_reader_that_stalls_stops_the_producer_and_one_that_leaves_cancels_it)
     ck_assert(weir_probe_await(probe, 1));
     for (int64_t before = -1; made != before;) {
         before = made;
-        weir_loop_run_until(loop, never, NULL, WEIR_MS(50));
+        run_loop_for(WEIR_MS(50));
         ck_assert_int_lt(made, 1024); /* what the kernel's buffers could hold */
     }
     weir_probe_free(probe);

@@ -181,14 +181,9 @@ void trial_stop(struct trial *trial)
 
 /* ---- Calling it ---- */
 
-static bool never(void *context)
-{
-    return false;
-}
-
 void run_for(weir_time duration)
 {
-    weir_loop_run_until(loop, never, NULL, duration);
+    run_loop_for(duration);
 }
 
 static void to_item(void *made, weir_value number, weir_sink *out)

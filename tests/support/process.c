@@ -65,6 +65,11 @@ char *scratch(const char *name)
     return text("%s/%s", folder, name);
 }
 
+char *scratch_url(const char *name)
+{
+    return text("ipc://%s", scratch(name));
+}
+
 char *read_file(const char *path)
 {
     weir_buffer contents = {0};
@@ -90,6 +95,11 @@ static bool never(void *context)
     return false;
 }
 
+void run_loop_for(weir_time duration)
+{
+    weir_loop_run_until(loop, never, NULL, duration);
+}
+
 void keep_waiting(weir_time *began, const char *what)
 {
     weir_time now = (weir_time)uv_hrtime();
@@ -97,7 +107,7 @@ void keep_waiting(weir_time *began, const char *what)
         *began = now;
     if (now - *began > WEIR_SECONDS(60))
         ck_abort_msg("gave up waiting for %.2000s", what);
-    weir_loop_run_until(loop, never, NULL, WEIR_MS(1));
+    run_loop_for(WEIR_MS(1));
 }
 
 /* ---- Processes ---- */
@@ -156,6 +166,13 @@ void await_output(process *child, const char *part)
                       output);
         keep_waiting(&began, text("'%s' in:\n%.1500s", part, output));
     }
+}
+
+char *await_url(process *server, const char *scheme)
+{
+    const char *start = text("%s://127.0.0.1:", scheme);
+    await_output(server, start);
+    return text("%s%ld", start, strtol(strstr(output_of(server), start) + strlen(start), NULL, 10));
 }
 
 int await_exit(process *child)

@@ -13,9 +13,12 @@ char *text(const char *format, ...) WEIR_PRINTF(1, 2);
 
 /* A path in the case's own temporary folder. */
 char *scratch(const char *name);
+char *scratch_url(const char *name); /* the same, as ipc:// */
 
 char *read_file(const char *path); /* lasts as long as the case; "" if there is no such file */
 void write_file(const char *path, const char *contents);
+
+void run_loop_for(weir_time duration); /* of real time */
 
 /* Runs `loop` for a millisecond of real time. `began` is 0 at first. */
 void keep_waiting(weir_time *began, const char *what);
@@ -37,6 +40,7 @@ process *start(const char *format, ...) WEIR_PRINTF(1, 2);
 
 char *output_of(const process *child); /* so far */
 void await_output(process *child, const char *part);
+char *await_url(process *server, const char *scheme); /* the loopback one that it has logged */
 bool has_ended(process *child);
 int await_exit(process *child);
 int stop(process *child, int signal); /* sends the signal, and awaits the exit */

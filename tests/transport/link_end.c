@@ -26,14 +26,9 @@ void enter_scratch(void)
     ck_assert_int_eq(chdir(scratch(".")), 0);
 }
 
-static bool never(void *context)
-{
-    return false;
-}
-
 void run_for(weir_time duration)
 {
-    weir_loop_run_until(loop, never, NULL, duration);
+    run_loop_for(duration);
 }
 
 /* ---- Connecting ---- */
